@@ -1,0 +1,293 @@
+package sweep_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
+	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep/sweeptest"
+)
+
+// estate has a balancer that uses a group, a free address, and another cluster's lookalike.
+func estate() *sweeptest.Memory {
+	return sweeptest.NewMemory(
+		sweeptest.Thing{ID: "group", Cluster: "c1"},
+		sweeptest.Thing{ID: "balancer", Cluster: "c1", Uses: []string{"group"}},
+		sweeptest.Thing{ID: "address", Cluster: "c1"},
+		sweeptest.Thing{ID: "lookalike", Cluster: "c10"},
+	)
+}
+
+const untouched = "group balancer address lookalike"
+
+func jobFor(cloud *sweeptest.Memory) sweep.Job {
+	return sweep.Job{
+		Session: cloud.Session("north"),
+		Request: sweep.Request{ClusterName: "c1", Scope: sweep.Values{"network_id": {sweeptest.Network}}},
+		Options: sweep.Options{ClusterWait: time.Minute},
+	}
+}
+
+// refusing fails the first n deletions of id.
+func refusing(id string, n int64, err error) func(*sweeptest.World) {
+	var calls atomic.Int64
+	return func(world *sweeptest.World) {
+		world.Refuse = func(_ context.Context, got string) error {
+			if got == id && calls.Add(1) <= n {
+				return err
+			}
+			return nil
+		}
+	}
+}
+
+func signs(list ...sweep.Sign) func(*sweeptest.World) {
+	return func(world *sweeptest.World) { world.Signs = list }
+}
+
+func failedIDs(report sweep.Report) string {
+	var ids []string
+	for _, failure := range report.Failed {
+		ids = append(ids, failure.ID)
+	}
+	return strings.Join(ids, " ")
+}
+
+func TestSweep(t *testing.T) {
+	const always = 1 << 30
+	errNo := errors.New("refused")
+	running, stopping := sweep.Sign{Text: "a node runs"}, sweep.Sign{Text: "a node stops", Stopping: true}
+	tests := map[string]struct {
+		given func(*sweeptest.World)
+		// later happens 30 s into the sweep, and much later after 10 minutes.
+		later, muchLater func(*sweeptest.World)
+		job              func(*sweep.Job)
+		left, failed     string
+		err, why         string
+		least, most      time.Duration
+	}{
+		"deletes the cluster's and keeps the lookalike": {left: "lookalike"},
+		"keeps what is on the keep list, and succeeds": {
+			job:  func(j *sweep.Job) { j.Request.Keep = []string{" ADDRESS "} },
+			left: "address lookalike",
+		},
+		"a denial fails at once and stops only what depends on it": {
+			given: refusing("balancer", always, errNo),
+			left:  "group balancer lookalike", failed: "balancer group", err: "2 leftovers", why: "refused",
+		},
+		"a transient error is retried": {
+			given: refusing("balancer", 3, sweep.Transient.Mark(errNo)),
+			left:  "lookalike", least: time.Second, most: 4 * time.Second,
+		},
+		"an outage ends after five minutes": {
+			given: refusing("address", always, sweep.Transient.Mark(errNo)),
+			left:  "address lookalike", failed: "address", err: "1 leftover", least: 5 * time.Minute, most: 6 * time.Minute,
+		},
+		"a foreign holder gets a minute": {
+			given: func(w *sweeptest.World) { w.Things[3].Uses = []string{"address"} },
+			left:  "address lookalike", failed: "address", err: "1 leftover", why: "in use by lookalike",
+			least: time.Minute, most: 71 * time.Second,
+		},
+		"a holder that lets go in time is no failure": {
+			given: func(w *sweeptest.World) { w.Things[3].Uses = []string{"address"} },
+			later: func(w *sweeptest.World) { w.Things[1].Uses = nil },
+			left:  "lookalike", least: 30 * time.Second, most: 41 * time.Second,
+		},
+		"a conflict is judged again": {
+			given: refusing("balancer", 2, sweep.Conflict.Mark(errNo)),
+			left:  "lookalike", most: time.Second,
+		},
+		"endless conflicts end": {
+			given: refusing("address", always, sweep.Conflict.Mark(errNo)),
+			left:  "address lookalike", failed: "address", err: "1 leftover", least: time.Minute, most: 72 * time.Second,
+		},
+		"a deletion that never shows is no success": {
+			given: func(w *sweeptest.World) { w.Things, w.Stale = w.Things[2:], true },
+			left:  "address lookalike", failed: "address", err: "1 leftover", why: "still lists it",
+			least: time.Minute, most: 72 * time.Second,
+		},
+		"a failed listing is not an empty one": {
+			given: func(w *sweeptest.World) { w.ListError = errNo },
+			left:  untouched, err: "refused",
+		},
+		"a halt stops all writes": {
+			given: func(w *sweeptest.World) { w.Halt = "a lock" },
+			left:  untouched, failed: "address balancer group", err: "a lock",
+		},
+		"a proven blocker behind an opt-in is a failure": {
+			given: func(w *sweeptest.World) { w.Things[2].OptIn = sweep.Volumes },
+			left:  "address lookalike", failed: "address", err: "1 leftover", why: "holds data",
+		},
+		"a running cluster is not swept": {
+			given: signs(stopping, running),
+			left:  untouched, failed: "address balancer group", err: "still running", least: time.Minute, most: time.Minute,
+		},
+		"a running cluster with nothing to write is no failure": {
+			given: func(w *sweeptest.World) { w.Things, w.Signs = w.Things[3:], []sweep.Sign{running} },
+			left:  "lookalike",
+		},
+		"a cluster that starts stopping in time is waited for": {
+			given: signs(running), later: signs(stopping), muchLater: signs(),
+			left: "lookalike", least: 10 * time.Minute, most: 10*time.Minute + 5*time.Second,
+		},
+		"the live check can be skipped": {
+			given: signs(running), job: func(j *sweep.Job) { j.AllowLive = true },
+			left: "lookalike",
+		},
+		"a late arrival is swept": {
+			given: refusing("address", 8, sweep.Transient.Mark(errNo)),
+			later: func(w *sweeptest.World) { w.Things = append(w.Things, sweeptest.Thing{ID: "late", Cluster: "c1"}) },
+			left:  "lookalike", most: time.Minute,
+		},
+		"only what was confirmed goes": {
+			job: func(j *sweep.Job) {
+				j.Confirmed = &sweep.Plan{Steps: []sweep.Step{{Deletes: []sweep.Object{{Kind: "thing", ID: "address"}, {Kind: "thing", ID: "group"}}}}}
+			},
+			left: "group balancer lookalike", failed: "balancer group", err: "2 leftovers", why: "not in the confirmed plan",
+		},
+		"a wildcard selects nothing": {
+			job:  func(j *sweep.Job) { j.Request.ClusterName = "c*" },
+			left: untouched, err: "wildcards",
+		},
+	}
+	for name, tt := range tests {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				cloud := estate()
+				job := jobFor(cloud)
+				if tt.given != nil {
+					cloud.Edit(tt.given)
+				}
+				for delay, change := range map[time.Duration]func(*sweeptest.World){30 * time.Second: tt.later, 10 * time.Minute: tt.muchLater} {
+					if change != nil {
+						time.AfterFunc(delay, func() { cloud.Edit(change) })
+					}
+				}
+				if tt.job != nil {
+					tt.job(&job)
+				}
+
+				began := time.Now()
+				report, err := job.Sweep(t.Context())
+
+				if (err == nil) != (tt.err == "") || err != nil && !strings.Contains(err.Error(), tt.err) {
+					t.Errorf("error = %v, want %q", err, tt.err)
+				}
+				if cloud.IDs() != tt.left || failedIDs(report) != tt.failed {
+					t.Errorf("left %q and reported %q as failed, want %q and %q", cloud.IDs(), failedIDs(report), tt.left, tt.failed)
+				}
+				for _, failure := range report.Failed {
+					if !strings.Contains(failure.Error, tt.why) {
+						t.Errorf("%s failed with %q, want %q", failure, failure.Error, tt.why)
+					}
+				}
+				for _, object := range report.Deleted {
+					if slices.Contains(strings.Fields(cloud.IDs()), object.ID) {
+						t.Errorf("%s is reported deleted, but stands", object)
+					}
+				}
+				if took := time.Since(began); took < tt.least || took > tt.most {
+					t.Errorf("took %s, want %s to %s", took, tt.least, tt.most)
+				}
+			})
+		})
+	}
+}
+
+func TestFatalErrorStopsStepsThatHaveNotStarted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cloud, locked := estate(), sweep.Fatal.Mark(errors.New("locked"))
+		cloud.Edit(func(world *sweeptest.World) {
+			world.Refuse = func(_ context.Context, id string) error {
+				if id == "address" {
+					return locked
+				}
+				time.Sleep(time.Second)
+				return nil
+			}
+		})
+		report, err := jobFor(cloud).Sweep(t.Context())
+		if !errors.Is(err, locked) || !strings.HasPrefix(cloud.IDs(), "group ") || !strings.HasSuffix(failedIDs(report), "group") {
+			t.Errorf("error %v, left %q, failed %q", err, cloud.IDs(), failedIDs(report))
+		}
+	})
+}
+
+func TestCancellationReturnsItsCauseAndTheSurvivors(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cloud, errLate := estate(), errors.New("late")
+		cloud.Edit(refusing("balancer", 100, sweep.Transient.Mark(errors.New("throttled"))))
+		ctx, cancel := context.WithTimeoutCause(t.Context(), 5*time.Second, errLate)
+		defer cancel()
+		report, err := jobFor(cloud).Sweep(ctx)
+		if !errors.Is(err, errLate) || failedIDs(report) != "balancer group" || len(report.Deleted) != 1 {
+			t.Errorf("error %v, report %+v", err, report)
+		}
+	})
+}
+
+func TestClusterThatComesBackStopsTheNextRound(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cloud := estate()
+		cloud.Edit(func(world *sweeptest.World) {
+			world.Refuse = func(_ context.Context, id string) error {
+				if id == "address" {
+					cloud.Edit(func(w *sweeptest.World) {
+						w.Signs, w.Things = []sweep.Sign{{Text: "a node runs"}}, append(w.Things, sweeptest.Thing{ID: "new", Cluster: "c1"})
+					})
+				}
+				return nil
+			}
+		})
+		_, err := jobFor(cloud).Sweep(t.Context())
+		if _, live := errors.AsType[*sweep.LiveClusterError](err); !live || cloud.IDs() != "lookalike new" {
+			t.Errorf("error %v, left %q", err, cloud.IDs())
+		}
+	})
+}
+
+func TestOrphans(t *testing.T) {
+	node := sweep.Node{Name: "n1", ProviderID: "memory://" + sweeptest.Network}
+	web := sweep.Owner{Kind: sweep.Service, Namespace: "default", Name: "web"}
+	tests := map[string]struct {
+		live sweep.Workloads
+		err  error
+		left string
+	}{
+		"an orphan goes and a wanted one stays": {live: sweep.Workloads{Nodes: []sweep.Node{node}, Owners: []sweep.Owner{web}}, left: "wanted new"},
+		"no nodes prove nothing":                {left: "wanted orphan new"},
+		"foreign nodes prove nothing":           {live: sweep.Workloads{Nodes: []sweep.Node{{Name: "n2"}}}, left: "wanted orphan new"},
+		"a failed listing is no empty cluster":  {live: sweep.Workloads{Nodes: []sweep.Node{node}}, err: errors.New("forbidden"), left: "wanted orphan new"},
+	}
+	for name, tt := range tests {
+		t.Run(name, func(t *testing.T) {
+			cloud := sweeptest.NewMemory(
+				sweeptest.Thing{ID: "wanted", Cluster: "c1", Owner: "default/web"},
+				sweeptest.Thing{ID: "orphan", Cluster: "c1", Owner: "default/old"},
+			)
+			job, live := jobFor(cloud), tt.live
+			job.Request.OrphansOnly = true
+			job.Workloads = func(context.Context) (sweep.Workloads, error) {
+				// A Service and its balancer appear just after the first listing of the cluster.
+				listed := live
+				if len(live.Owners) == len(tt.live.Owners) {
+					live.Owners = append(slices.Clone(live.Owners), sweep.Owner{Namespace: "default", Name: "new"})
+					cloud.Edit(func(w *sweeptest.World) {
+						w.Things = append(w.Things, sweeptest.Thing{ID: "new", Cluster: "c1", Owner: "default/new"})
+					})
+				}
+				return listed, tt.err
+			}
+			_, err := job.Sweep(t.Context())
+			if cloud.IDs() != tt.left || (err != nil) != strings.Contains(tt.left, "orphan") {
+				t.Errorf("left %q with error %v, want %q", cloud.IDs(), err, tt.left)
+			}
+		})
+	}
+}
