@@ -1,0 +1,10 @@
+variable "cluster_name" {
+  description = "The cluster ID that the cloud controller is given."
+  type        = string
+  default     = "demo"
+}
+
+variable "ami" {
+  description = "The machine image of the nodes."
+  type        = string
+}

@@ -1,0 +1,6 @@
+terraform {
+  required_providers {
+    azurerm   = { source = "hashicorp/azurerm", version = "~> 4.0" }
+    kubesweep = { source = "kubesweep/kubesweep" }
+  }
+}

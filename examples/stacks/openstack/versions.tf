@@ -1,0 +1,6 @@
+terraform {
+  required_providers {
+    openstack = { source = "terraform-provider-openstack/openstack", version = "~> 3.0" }
+    kubesweep = { source = "kubesweep/kubesweep" }
+  }
+}
