@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"log"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kubesweep/terraform-provider-kubesweep/internal/aws"
+	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
+	"github.com/kubesweep/terraform-provider-kubesweep/test/bench/lightaws"
+	"github.com/kubesweep/terraform-provider-kubesweep/test/bench/model"
+)
+
+var sizes = []int{1, 20, 200, 2000}
+
+const (
+	// shortRun and longRun are the largest estates that are swept alone, and in real time.
+	shortRun, longRun = 20, 200
+	scanned           = 200
+	crowd             = 5000
+)
+
+// platform is a cloud and how to measure it.
+type platform struct {
+	cloud sweep.Cloud
+	stage model.Stage
+	// plain and mixed name the estates. A cloud with one controller has no mixed one.
+	plain, mixed string
+	// speedup scales the clock for the largest estate. Computing time is magnified as much.
+	speedup float64
+}
+
+func platforms() []platform {
+	return []platform{
+		{cloud: aws.Cloud(), stage: lightaws.Stage, plain: "classic", mixed: "mixed", speedup: 20},
+	}
+}
+
+// suite is every trial on one cloud.
+type suite struct {
+	platform
+
+	// series holds the sweeps of each kind of estate, smallest first.
+	series              [][]*trial
+	scan, crowded, idle *trial
+}
+
+func (p platform) trial(m mode, estate model.Estate, speedup float64) *trial {
+	return &trial{platform: p, mode: m, estate: estate, speedup: speedup}
+}
+
+func (p platform) suite(largest int) suite {
+	estate := model.Estate{Services: min(scanned, largest), Mixed: p.mixed != ""}
+	s := suite{platform: p, scan: p.trial(scanning, estate, 1), idle: p.trial(deleting, model.Estate{}, 1)}
+	estate.Crowd = crowd
+	s.crowded = p.trial(scanning, estate, 1)
+	for _, mixed := range slices.Compact([]bool{false, p.mixed != ""}) {
+		var series []*trial
+		for _, size := range sizes {
+			speedup := 1.0
+			if size > longRun {
+				speedup = p.speedup
+			}
+			// One Service cannot be a mix.
+			if size <= largest && (size > 1 || !mixed) {
+				series = append(series, p.trial(sweeping, model.Estate{Services: size, Mixed: mixed}, speedup))
+			}
+		}
+		s.series = append(s.series, series)
+	}
+	return s
+}
+
+func (s suite) sweeps() []*trial { return slices.Concat(s.series...) }
+
+// measureAll runs the short trials alone. The long ones in real time mostly wait for tokens, so
+// they share their minutes with each other and with one scaled trial at a time.
+func measureAll(ctx context.Context, suites []suite, profiles string) error {
+	var short, long, scaled []*trial
+	for _, s := range suites {
+		short = append(short, s.idle, s.scan, s.crowded)
+		for _, t := range s.sweeps() {
+			switch {
+			case t.estate.Services <= shortRun:
+				short = append(short, t)
+			case t.estate.Services <= longRun:
+				long = append(long, t)
+			default:
+				scaled = append(scaled, t)
+			}
+		}
+	}
+	if err := inTurn(ctx, profiles, short...); err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, t := range long {
+		group.Go(func() error { return inTurn(ctx, profiles, t) })
+	}
+	group.Go(func() error { return inTurn(ctx, profiles, scaled...) })
+	return group.Wait()
+}
+
+func inTurn(ctx context.Context, profiles string, trials ...*trial) error {
+	for _, t := range trials {
+		if err := t.run(ctx, profiles); err != nil {
+			return err
+		}
+		log.Printf("%s: %s, %v", t, seconds(t.Wall), t.usage.Calls)
+	}
+	return nil
+}
