@@ -85,7 +85,7 @@ docs: ## Generate docs/ from templates/, examples/ and the provider's schema
 	tools/docs
 
 snapshots: ## Record the provider's schema, and a state file for each resource that has none
-	tools/setup terraform
+	tools/setup $(test_tools)
 	cd test && go test ./release -count 1 -run 'TestSchema|TestState' -update
 
 bench: ## Measure sweeps of 1 to 2,000 Services against the floor and two baselines
