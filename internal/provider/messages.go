@@ -80,6 +80,9 @@ func (p Platform) outcome(report sweep.Report, err error) message {
 		if _, incomplete := errors.AsType[*sweep.IncompleteError](err); err != nil && !incomplete {
 			m.add(voice.Explain(err))
 		}
+		if err != nil && report.Last.Writes() && report.Last.State() == sweep.Stopping {
+			m.list("The cluster is still shutting down", abridged(each(report.Last.Signs, voice.Sign)))
+		}
 		m.list("Still standing", each(report.Failed, func(f sweep.Failure) string {
 			return p.cloud.Describe(f.Object) + ": " + voice.WhyFailed(f)
 		}))

@@ -87,11 +87,12 @@ func (j Job) scanWhenSafe(ctx context.Context, book *ledger) (Plan, error) {
 		book.saw(plan)
 		state := plan.State()
 		switch {
-		case !plan.Writes():
-			return plan, nil
-		case plan.Halt != "":
+		case plan.Halt != "" && plan.Writes():
 			return plan, &HaltError{Reason: plan.Halt}
 		case state == Gone || j.AllowLive || j.Request.OrphansOnly:
+			return plan, nil
+		case !plan.Writes() && len(plan.Unresolved()) == 0:
+			// Under a live cluster, a blocker is no reason yet to suggest deleting it.
 			return plan, nil
 		}
 

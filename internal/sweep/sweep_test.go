@@ -132,6 +132,13 @@ func TestSweep(t *testing.T) {
 			given: func(w *sweeptest.World) { w.Things, w.Signs = w.Things[3:], []sweep.Sign{running} },
 			left:  "lookalike",
 		},
+		"a running cluster's blocker is blamed on the cluster": {
+			given: func(w *sweeptest.World) {
+				w.Things, w.Signs = w.Things[2:], []sweep.Sign{running}
+				w.Things[0].OptIn = sweep.Volumes
+			},
+			left: "address lookalike", failed: "address", err: "still running", least: time.Minute, most: time.Minute,
+		},
 		"a cluster that starts stopping in time is waited for": {
 			given: signs(running), later: signs(stopping), muchLater: signs(),
 			left: "lookalike", least: 10 * time.Minute, most: 10*time.Minute + 5*time.Second,

@@ -20,6 +20,8 @@ type Command struct {
 	Env []string
 	// Echo, if set, also receives the output as it comes.
 	Echo io.Writer
+	// Started, if set, is given the process that Run started, for sending signals.
+	Started func(*os.Process)
 }
 
 // Result is what a program said.
@@ -51,7 +53,11 @@ func (c Command) Run(t T, program string, args ...string) Result {
 		echo := &serial{out: c.Echo}
 		cmd.Stdout, cmd.Stderr = io.MultiWriter(&stdout, echo), io.MultiWriter(&stderr, echo)
 	}
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	Check(t, cmd.Start())
+	if c.Started != nil {
+		c.Started(cmd.Process)
+	}
+	if err := cmd.Wait(); cmd.ProcessState == nil {
 		Check(t, err)
 	}
 	line := strings.Join(append([]string{filepath.Base(program)}, args...), " ")
