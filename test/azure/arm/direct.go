@@ -2,6 +2,7 @@ package arm
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 )
@@ -67,13 +68,20 @@ func (s *Server) IDs(kind string) []string {
 	return ids
 }
 
-// State returns the JSON of every resource and part by [ShortID]. It leaves out etags and
-// back-references, and a parent's entry leaves out its parts, so each change shows once.
+// State returns the JSON of every resource and part by [ShortID]. It leaves out etags, empty
+// lists and back-references, and a parent's entry leaves out its parts, so each change shows once.
 func (s *Server) State() map[string]string {
 	defer s.lock()()
 	state := map[string]string{}
 	for _, r := range s.store.records {
 		doc := r.doc.Clone()
+		doc.walk(func(_ string, object Object) bool {
+			maps.DeleteFunc(object, func(_ string, value any) bool {
+				list, isList := value.([]Object)
+				return isList && len(list) == 0
+			})
+			return true
+		})
 		each(r.kind, doc, func(_ string, object Object) { state[ShortID(object.Text("id"))] = object.String() })
 		for _, part := range parts[r.kind] {
 			doc.Set(field(part), nil)
@@ -128,4 +136,10 @@ func (s *Server) Intercept(intercept func(Call) *Error) {
 func (s *Server) Permit(permitted func(call Call, action string) bool) {
 	defer s.lock()()
 	s.permitted = permitted
+}
+
+// InstanceAddress returns the private address of a scale set's instance.
+func (s *Server) InstanceAddress(id string) string {
+	defer s.lock()()
+	return s.store.objects[fold(id)].List(instanceAddresses)[0].Text("properties.privateIPAddress")
 }
