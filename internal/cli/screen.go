@@ -35,7 +35,7 @@ type screen struct {
 
 // terminal returns the file's descriptor, and whether that is a terminal. The file may be nil.
 func terminal(file *os.File) (int, bool) {
-	fd := int(file.Fd()) //nolint:gosec // A descriptor fits an int.
+	fd := int(file.Fd())
 	return fd, term.IsTerminal(fd)
 }
 

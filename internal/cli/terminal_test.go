@@ -24,6 +24,7 @@ func atTerminal(ctx context.Context, t *testing.T, cloud *sweeptest.Memory, answ
 		t.Fatal(err)
 	}
 	defer user.Close()
+	defer tty.Close()
 	code := make(chan int, 1)
 	go func() {
 		app := cli.App{Clouds: []sweep.Cloud{cloud.Cloud()}, In: tty, Out: tty, Err: tty}
@@ -36,7 +37,6 @@ func atTerminal(ctx context.Context, t *testing.T, cloud *sweeptest.Memory, answ
 	for screen := bufio.NewReader(user); ; {
 		b, err := screen.ReadByte()
 		if err != nil || b == 0 {
-			t.Cleanup(func() { tty.Close() })
 			return <-code, seen.String()
 		}
 		if seen.WriteByte(b); strings.HasSuffix(seen.String(), "to go ahead: ") {

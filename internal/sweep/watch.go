@@ -64,7 +64,7 @@ func (w *Watch[T]) join(ctx context.Context) *poll[T] {
 	defer w.mu.Unlock()
 	if w.next == nil {
 		// The fetch outlives the waiter that caused it, and ends with the last one.
-		shared, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		shared, cancel := context.WithCancel(context.WithoutCancel(ctx)) //nolint:gosec // leave calls cancel.
 		w.next = &poll[T]{cancel: cancel, done: make(chan struct{})}
 		go w.run(shared, w.next, w.last)
 		w.last = w.next
