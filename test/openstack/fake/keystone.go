@@ -1,0 +1,116 @@
+package fake
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/kubesweep/terraform-provider-kubesweep/test/harness"
+	"github.com/kubesweep/terraform-provider-kubesweep/test/openstack/record"
+)
+
+const (
+	password       = "fake-password-71c2"
+	tokenPrefix    = "fake-token-"
+	serviceProject = "5e771ce0000000000000000000000000"
+)
+
+type user struct {
+	project string
+	admin   bool
+}
+
+// AuthURL returns Keystone's address.
+func (c *Cloud) AuthURL() string { return c.url + "/identity/v3" }
+
+// NewProject returns the ID of an empty project.
+func (c *Cloud) NewProject(harness.T) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.serial++
+	project := fmt.Sprintf("%032x", c.serial)
+	c.addGroup(record.Record{"name": "default", "project_id": project})
+	return project
+}
+
+// NewUser returns the name and password of a user with roles in the project.
+func (c *Cloud) NewUser(_ harness.T, project string, roles ...string) (name, secret string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	name = fmt.Sprintf("user-%d", len(c.users))
+	c.users[name] = &user{project: project, admin: slices.Contains(roles, "admin")}
+	return name, password
+}
+
+func unauthorized() reply {
+	return reply{http.StatusUnauthorized, record.Record{"error": record.Record{
+		"code": http.StatusUnauthorized, "title": "Unauthorized", "message": "The request you have made requires authentication.",
+	}}}
+}
+
+func (c *Cloud) services() []string {
+	return slices.DeleteFunc([]string{record.Neutron, record.Octavia, record.Cinder}, func(service string) bool {
+		return slices.Contains(c.options.Without, service) || service == record.Octavia && c.options.LBaaSv2
+	})
+}
+
+func (c *Cloud) signIn(req request, header http.Header) reply {
+	auth := req.body.Child("auth")
+	login := auth.Child("identity").Child("password").Child("user")
+	who := c.users[login.Text("name")]
+	if who == nil || login.Text("password") != password || auth.Child("scope").Child("project").ID() != who.project {
+		return unauthorized()
+	}
+	var catalog []record.Record
+	for _, service := range c.services() {
+		address := c.url + "/" + service
+		if service == record.Cinder {
+			address += "/v3/" + who.project
+		}
+		catalog = append(catalog, record.Record{"type": service, "endpoints": []record.Record{
+			{"interface": "public", "region": "RegionOne", "region_id": "RegionOne", "url": address},
+		}})
+	}
+	header.Set("X-Subject-Token", tokenPrefix+login.Text("name"))
+	return reply{http.StatusCreated, record.Record{"token": record.Record{
+		"expires_at": "2099-01-01T00:00:00.000000Z", "catalog": catalog, "user": record.Record{"id": login.Text("name")},
+		"project": record.Record{"id": who.project, "name": "project-" + who.project},
+	}}}
+}
+
+func (c *Cloud) versions(service string) reply {
+	version := func(id, status, path string) record.Record {
+		return record.Record{"id": id, "status": status, "links": []record.Record{{"rel": "self", "href": c.url + "/" + service + path}}}
+	}
+	switch service {
+	case record.Neutron:
+		return reply{http.StatusOK, record.Record{"versions": []record.Record{version("v2.0", "CURRENT", "/v2.0/")}}}
+	case record.Octavia:
+		return reply{http.StatusOK, record.Record{"versions": []record.Record{version("v2.0", "SUPPORTED", "/v2"), version("v2.26", "CURRENT", "/v2")}}}
+	case record.Cinder:
+		return reply{http.StatusMultipleChoices, record.Record{"versions": []record.Record{version("v3.0", "CURRENT", "/v3/")}}}
+	}
+	return reply{http.StatusMultipleChoices, record.Record{"versions": record.Record{"values": []record.Record{version("v3.14", "stable", "/v3/")}}}}
+}
+
+func (c *Cloud) extensions(path []string) reply {
+	aliases := []string{"router", "extraroute", "security-group", "revision-if-match", "standard-attr-revisions", "standard-attr-tag"}
+	if !c.options.NoAtomicRoutes {
+		aliases = append(aliases, "extraroute-atomic")
+	}
+	if c.options.LBaaSv2 {
+		aliases = append(aliases, "lbaasv2", "l7", "shared_pools")
+	}
+	var all []record.Record
+	for _, alias := range aliases {
+		extension := record.Record{"alias": alias, "name": alias}
+		if slices.Equal(path, []string{alias}) {
+			return reply{http.StatusOK, record.Record{"extension": extension}}
+		}
+		all = append(all, extension)
+	}
+	if len(path) > 0 {
+		return neutronError(http.StatusNotFound, "HTTPNotFound", "Extension with alias %s does not exist", path[0])
+	}
+	return reply{http.StatusOK, record.Record{"extensions": all}}
+}
