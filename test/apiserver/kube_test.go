@@ -27,13 +27,14 @@ func TestMain(m *testing.M) { harness.Main(m) }
 
 var server = harness.Shared(apiserver.Start)
 
-func list(t *testing.T, config kube.Config) (sweep.Workloads, error) {
+func list(t *testing.T, config kube.Config) error {
 	t.Helper()
 	cluster, err := config.Connect("test")
 	if err != nil {
-		return sweep.Workloads{}, err
+		return err
 	}
-	return cluster.Workloads(t.Context())
+	_, err = cluster.Workloads(t.Context())
+	return err
 }
 
 // eventually retries, because new resources and roles take a moment to be served.
@@ -129,7 +130,7 @@ func TestEachDeniedListingIsAFailure(t *testing.T) {
 	guest, rbac := kube.Config{ConfigPath: s.Kubeconfig(t, apiserver.GuestToken)}, s.Client.RbacV1()
 	for _, resource := range []string{"nodes", "services", "ingresses"} {
 		eventually(t, func() error {
-			if _, err := list(t, guest); err == nil || !strings.Contains(err.Error(), "cannot list resource \""+resource) {
+			if err := list(t, guest); err == nil || !strings.Contains(err.Error(), "cannot list resource \""+resource) {
 				return fmt.Errorf("without %s, got %w", resource, err)
 			}
 			return nil
@@ -153,7 +154,7 @@ func TestFilteredOrForeignRepliesAreFailures(t *testing.T) {
 	} {
 		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, reply) }))
 		defer proxy.Close()
-		if _, err := list(t, kube.Config{Host: proxy.URL}); err == nil || !strings.Contains(err.Error(), want) {
+		if err := list(t, kube.Config{Host: proxy.URL}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("for %s, got %v, want %q", reply, err, want)
 		}
 	}
@@ -198,7 +199,7 @@ func TestSignIn(t *testing.T) {
 			}
 			config, err := tt.config.WithEnv()
 			harness.Check(t, err)
-			_, err = list(t, config)
+			err = list(t, config)
 			if (err == nil) != (tt.want == "") || err != nil && (!strings.Contains(err.Error(), tt.want) || strings.Contains(err.Error(), "secret-")) {
 				t.Errorf("got %v, want %q", err, tt.want)
 			}

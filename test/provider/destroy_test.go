@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
@@ -28,7 +29,7 @@ func attach(t *testing.T, program, config string) *harness.Workspace {
 	const source = "registry.terraform.io/kubesweep/kubesweep"
 	listening := make(chan *plugin.ReattachConfig)
 	go func() {
-		if err := tf6server.Serve(source, newServer, tf6server.WithDebug(t.Context(), listening, nil),
+		if err := tf6server.Serve(source, providerserver.NewProtocol6(newProvider()), tf6server.WithDebug(t.Context(), listening, nil),
 			tf6server.WithGoPluginLogger(hclog.NewNullLogger())); err != nil {
 			panic(err)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	framework "github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -43,9 +44,9 @@ func (l login) Connect(ctx context.Context, link sweep.Link) (sweep.Session, err
 	return cloud.Cloud().Connect(ctx, nil, link)
 }
 
-func newServer() tfprotov6.ProviderServer {
+func newProvider() framework.Provider {
 	block := schema.SingleNestedBlock{Attributes: map[string]schema.Attribute{"region": schema.StringAttribute{Optional: true}}}
-	return providerserver.NewProtocol6(provider.New("test", []provider.Platform{provider.NewPlatform[login](cloud.Cloud(), block)}))()
+	return provider.New("test", []provider.Platform{provider.NewPlatform[login](cloud.Cloud(), block)})
 }
 
 func newEstate() {
@@ -62,7 +63,7 @@ func accept(t *testing.T, steps ...resource.TestStep) {
 	t.Setenv("TF_ACC_TERRAFORM_PATH", harness.Tool(t, harness.Terraform))
 	resource.UnitTest(t, resource.TestCase{
 		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
-			"kubesweep": func() (tfprotov6.ProviderServer, error) { return newServer(), nil },
+			"kubesweep": providerserver.NewProtocol6WithError(newProvider()),
 		},
 		Steps: steps,
 	})
