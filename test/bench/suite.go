@@ -8,8 +8,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kubesweep/terraform-provider-kubesweep/internal/aws"
+	"github.com/kubesweep/terraform-provider-kubesweep/internal/azure"
+	"github.com/kubesweep/terraform-provider-kubesweep/internal/openstack"
 	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
+	"github.com/kubesweep/terraform-provider-kubesweep/test/bench/azurestage"
 	"github.com/kubesweep/terraform-provider-kubesweep/test/bench/lightaws"
+	"github.com/kubesweep/terraform-provider-kubesweep/test/bench/lightopenstack"
 	"github.com/kubesweep/terraform-provider-kubesweep/test/bench/model"
 )
 
@@ -35,6 +39,8 @@ type platform struct {
 func platforms() []platform {
 	return []platform{
 		{cloud: aws.Cloud(), stage: lightaws.Stage, plain: "classic", mixed: "mixed", speedup: 20},
+		{cloud: azure.Cloud(), stage: azurestage.Stage, plain: "public", speedup: 10},
+		{cloud: openstack.Cloud(), stage: lightopenstack.Stage, plain: "Octavia", speedup: 2},
 	}
 }
 

@@ -127,7 +127,9 @@ func (c *cloud) addInterfaces(lb *object, vpcID, description, interfaceType, own
 				"networkInterfaceId", id, "subnetId", subnet(vpcID, i), "vpcId", vpcID, "availabilityZone", zone, "description", description,
 				"ownerId", account, "requesterId", "amazon-elb", "requesterManaged", "true", "status", "in-use",
 				"macAddress", "02:00:00:00:00:01", "sourceDestCheck", "true", "interfaceType", interfaceType,
-				"groupSet", each(groups, func(g *object) string { return el("item", els("groupId", g.id, "groupName", g.fields["group-name"][0])) }),
+				"groupSet", each(groups, func(g *object) string {
+					return el("item", els("groupId", g.id, "groupName", g.fields["group-name"][0]))
+				}),
 				"attachment", els("attachmentId", "eni-attach"+id[len("eni"):], "instanceOwnerId", owner, "deviceIndex", "1",
 					"status", "attached", "attachTime", created, "deleteOnTermination", "false"),
 				"privateIpAddressesSet", el("item", address, el("primary", "true")),
