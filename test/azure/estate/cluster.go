@@ -193,3 +193,10 @@ func (c Cluster) Connect(service string, consumer Cluster) (endpoint, connection
 		"privateEndpoint": arm.Ref(endpoint), "privateLinkServiceConnectionState": arm.Object{"status": "Approved"},
 	})
 }
+
+// AddDualStackMachine creates a virtual machine that also has an IPv6 address.
+func (c Cluster) AddDualStackMachine(name string) Machine {
+	machine := c.AddMachine(name)
+	c.Put(machine.Interface+"/ipConfigurations/v6", arm.Object{"privateIPAddressVersion": "IPv6", "subnet": arm.Ref(c.Subnet)})
+	return machine
+}
