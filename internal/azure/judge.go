@@ -225,7 +225,7 @@ func (j *judge) unscopedHold(r resource) hold {
 	case j.markedForAnother(r):
 		return hold{reason: "it is marked as a leftover of " + r.tag(markTag)}
 	case j.wants != nil:
-		return hold{reason: reason}
+		return hold{reason: "it names the cluster, but nothing links it to the running one"}
 	case j.namesakeIn(r.Location):
 		return hold{reason: reason + ", and another cluster of this name lives in " + r.Location}
 	case !j.req.Includes(sweep.Unscoped):

@@ -17,6 +17,7 @@ func (inv *inventory) JudgeOrphans(req sweep.Request, live sweep.Workloads) (swe
 	if evidence := j.disprove(live.Nodes); evidence != "" {
 		return sweep.Plan{}, &sweep.WrongClusterError{Evidence: evidence}
 	}
+	j.disownStrangers(live.Nodes)
 	j.wants = newWants(inv, live, req.MinAge)
 	j.judgeServices()
 	return j.finish(), nil
@@ -48,6 +49,26 @@ func (j *judge) disprove(nodes []sweep.Node) string {
 		return "none of its nodes is among the machines of cluster " + j.cluster
 	}
 	return ""
+}
+
+// disownStrangers takes out of scope a load balancer whose machines are none of the nodes. It is
+// a namesake's, and this cluster has never heard of its Services.
+func (j *judge) disownStrangers(nodes []sweep.Node) {
+	own := map[key]bool{}
+	for _, node := range nodes {
+		own[j.fleet.find(strings.TrimPrefix(node.ProviderID, "azure://")).key()] = true
+	}
+	for _, c := range j.claims {
+		var members []machine
+		for _, p := range c.lb.Properties.Pools {
+			if c.pools[p.key()] {
+				members = append(members, j.fleet.members(p)...)
+			}
+		}
+		if len(members) > 0 && !slices.ContainsFunc(members, func(m machine) bool { return own[m.key()] }) {
+			j.inScope[c.lb.key()] = false
+		}
+	}
 }
 
 // wants is what a running cluster still uses. A nil one wants nothing.

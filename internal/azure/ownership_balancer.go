@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -54,10 +55,7 @@ func claimParts(lb balancer, cluster string, ips map[key]publicIP) *claim {
 
 // claimRules claims the rules that lead to the cluster's pools, and notes their frontends in proven.
 func (c *claim) claimRules(proven map[key]bool) {
-	pools, rivalsIP := index(c.lb.Properties.Pools), map[key]bool{}
-	for frontend := range c.shared {
-		rivalsIP[frontend] = true
-	}
+	pools, rivalsIP := index(c.lb.Properties.Pools), maps.Clone(c.shared)
 	for _, r := range c.lb.Properties.Rules {
 		if uidIn(ruleShape, r.Name) == "" || len(r.pools()) == 0 {
 			continue
