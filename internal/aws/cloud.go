@@ -3,20 +3,62 @@ package aws
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
 )
 
+const scopeVPC = "vpc_id"
+
+// The opt-ins that only AWS has.
+const (
+	karpenterNodes     = "karpenter_nodes"
+	customNamed        = "custom_named_load_balancers"
+	protectedBalancers = "protected_load_balancers"
+)
+
 // Cloud describes AWS to the provider and the command line.
 func Cloud() sweep.Cloud {
-	return sweep.Cloud{Name: "aws", Title: "AWS", Account: "account_id"}
+	return sweep.Cloud{
+		Name: "aws", Title: "AWS", Account: "account_id", Regional: true,
+		Scope: []sweep.Argument{{
+			Name: scopeVPC, Required: true, Example: "vpc-0a1b2c3d4e5f67890", Validate: checkVPCID,
+			Description: "The ID of the cluster's VPC. Nothing in another VPC is touched.",
+		}},
+		OptIns: []sweep.OptIn{
+			{Name: sweep.Volumes, Description: "The cluster's detached EBS volumes, with their data."},
+			{Name: sweep.Snapshots, Description: "The EBS snapshots that the cluster's CSI driver took."},
+			{Name: sweep.Unattributed, Description: "What a controller made in the VPC without naming any cluster."},
+			{Name: karpenterNodes, Description: "Karpenter's instances and launch templates, once the control plane is gone."},
+			{Name: customNamed, Description: "Load balancers with the controller's tags and a name that it did not generate."},
+			{Name: protectedBalancers, Description: "Load balancers with deletion protection, which is switched off first."},
+		},
+		Login: []sweep.Argument{{
+			Name: "profile", Example: "staging",
+			Description: "The profile in the shared configuration files. Defaults to AWS_PROFILE.",
+		}},
+		ShortID: shortID,
+		Connect: func(ctx context.Context, login sweep.Values, link sweep.Link) (sweep.Session, error) {
+			return Config{Profile: login.One("profile")}.Connect(ctx, link)
+		},
+	}
 }
 
-// Config holds the sign-in settings.
-type Config struct{}
+var vpcIDPattern = regexp.MustCompile(`^vpc-([0-9a-f]{8}|[0-9a-f]{17})$`)
 
-// Connect opens a session.
-func (Config) Connect(context.Context, sweep.Link) (sweep.Session, error) {
-	return nil, errors.ErrUnsupported
+func checkVPCID(id string) error {
+	if !vpcIDPattern.MatchString(id) {
+		return fmt.Errorf("%q is not a VPC ID: write vpc- and 8 or 17 hexadecimal digits, like vpc-0a1b2c3d4e5f67890", id)
+	}
+	return nil
+}
+
+// shortID cuts an ARN to its resource part, such as net/name/id or targetgroup/name/id.
+func shortID(id string) string {
+	if !strings.HasPrefix(id, "arn:") {
+		return id
+	}
+	return strings.TrimPrefix(id[strings.LastIndex(id, ":")+1:], "loadbalancer/")
 }
