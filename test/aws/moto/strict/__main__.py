@@ -25,7 +25,12 @@ from moto.moto_server.werkzeug_app import (
 from werkzeug.serving import make_server
 from werkzeug.wrappers import Request, Response
 
-from . import eks, elb, paging, state  # noqa: F401 - importing eks and elb installs their hooks
+from . import (  # noqa: F401 - importing eks and elb installs their hooks
+    eks,
+    elb,
+    paging,
+    state,
+)
 from .accounts import account_of, accounts
 
 # moto inspects its response class on every request, which takes longer than the request.

@@ -78,7 +78,7 @@ class Page:
 
     def cut(self, body: bytes) -> bytes:
         """Cut the page from the whole. A token is the last key seen, so deletions skip nothing."""
-        root = ElementTree.fromstring(body)  # noqa: S314 - moto's own reply
+        root = ElementTree.fromstring(body)
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
         parent = root.find(f".//{self.listing.items}/..")
