@@ -81,7 +81,7 @@ func (j *judge) judgeBalancer(b *heldBalancer) fate {
 func (j *judge) planBalancer(b *heldBalancer) {
 	switch j.fates[b.ID] {
 	case deleted:
-		j.delete(b.object(), deleteBalancer{b.balancer}, j.before[b.ID]...)
+		j.delete(j.unwanted(b.object()), deleteBalancer{b.balancer}, j.before[b.ID]...)
 	case trimmed:
 		j.planTrim(b)
 	case untouched, spared:

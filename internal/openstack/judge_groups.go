@@ -64,6 +64,10 @@ func (j *judge) groupMayGo(g heldGroup) bool {
 			return false
 		}
 	}
+	if g.tie == "" && g.contested {
+		j.keep(object, "it may serve a load balancer on another network", sweep.Kept{})
+		return false
+	}
 	return g.tie != "" || j.optedIn(object, sweep.Unscoped, "it names this cluster, but nothing links it to the network")
 }
 
@@ -114,7 +118,7 @@ func (j *judge) planGroup(g heldGroup, rules []sweep.Reference) {
 	}
 	j.plan.Steps = append(j.plan.Steps, sweep.Step{
 		Key: stepKey(kindGroup, g.ID), After: after, Op: deleteGroup{g.ID},
-		Deletes: []sweep.Object{g.object()}, Removes: rules,
+		Deletes: []sweep.Object{j.unwanted(g.object())}, Removes: rules,
 	})
 }
 

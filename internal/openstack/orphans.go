@@ -111,6 +111,14 @@ func (j *judge) wrongCluster() string {
 	return ""
 }
 
+// unwanted completes the evidence against an orphan.
+func (j *judge) unwanted(object sweep.Object) sweep.Object {
+	if j.census != nil {
+		object.Reason += "; no Service or Ingress wants it any more"
+	}
+	return object
+}
+
 // settled reports an owner on which no controller has had reason to work for min_age.
 func (j *judge) settled(owner sweep.Owner) bool {
 	return !owner.InFlux() && j.census.OldEnough(owner.Changed, j.req.MinAge)

@@ -30,6 +30,8 @@ type heldGroup struct {
 	ports []*port
 	// balancers holds the cluster's load balancers in scope that serve the same owner.
 	balancers []*heldBalancer
+	// contested says that one outside the scope does.
+	contested bool
 	// tie says what links it to the network, or is empty.
 	tie string
 }
@@ -109,10 +111,14 @@ func (h *holdings) addBalancer(b *balancer, s *scope, cluster string, groupOfUID
 	h.balancers = append(h.balancers, held)
 
 	users := slices.DeleteFunc(append(usersOf(b), m), func(user mark) bool { return user.cluster != cluster })
+	keys := map[ownerKey]bool{}
 	for _, user := range users {
 		for _, key := range user.keys() {
-			h.served[key] = append(h.served[key], held)
+			keys[key] = true
 		}
+	}
+	for key := range keys {
+		h.served[key] = append(h.served[key], held)
 	}
 }
 
@@ -126,18 +132,18 @@ func (h *holdings) addStorage(e *estate, kind string, items []volume, cluster st
 
 // tieGroup looks for a link between a group, which is on no network, and the scope.
 func (h *holdings) tieGroup(g *heldGroup, s *scope) {
-	// A namesake cluster has Services of the same names, so a name is a link only if nothing
-	// points elsewhere.
-	elsewhere := slices.ContainsFunc(g.Tags, func(tag string) bool { return strings.HasPrefix(tag, scopeTag) })
 	for _, key := range g.mark.keys() {
 		for _, b := range h.served[key] {
 			if b.inScope {
 				g.balancers = append(g.balancers, b)
 			} else {
-				elsewhere = true
+				g.contested = true
 			}
 		}
 	}
+	// A namesake cluster has Services of the same names, so a name is a link only if nothing
+	// points elsewhere.
+	elsewhere := g.contested || slices.ContainsFunc(g.Tags, func(tag string) bool { return strings.HasPrefix(tag, scopeTag) })
 	switch {
 	case slices.ContainsFunc(g.ports, func(p *port) bool { return s.is(p.NetworkID) }):
 		g.tie = "a port on the network has it"
