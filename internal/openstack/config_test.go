@@ -106,7 +106,7 @@ func TestEnvironment(t *testing.T) {
 		"token":  {env: openrc + " OS_AUTH_TOKEN=t", want: gophercloud.AuthOptions{TokenID: "t", Scope: inProject}},
 		"application credential": {
 			env:  openrc + " OS_AUTH_TYPE=v3applicationcredential OS_APPLICATION_CREDENTIAL_ID=a OS_APPLICATION_CREDENTIAL_SECRET=s",
-			want: gophercloud.AuthOptions{ApplicationCredentialID: "a", ApplicationCredentialSecret: "s", Scope: &gophercloud.AuthScope{}},
+			want: gophercloud.AuthOptions{ApplicationCredentialID: "a", ApplicationCredentialSecret: "s"},
 		},
 		"the block wins": {
 			env: openrc + " OS_AUTH_TYPE=token OS_TOKEN=t", block: Config{UserID: "u", Password: "own", TenantName: "mine"},
