@@ -88,7 +88,7 @@ func (c *client) read(ctx context.Context, address, path string) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	defer runtime.Drain(resp)
+	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {
 		return nil, refused(resp, actionOn(path, "read"))
 	}
@@ -177,7 +177,7 @@ func (c *client) write(ctx context.Context, verb, id, etag string, body []byte) 
 	if err != nil {
 		return err
 	}
-	defer runtime.Drain(resp)
+	defer resp.Body.Close()
 	if resp.StatusCode < http.StatusMultipleChoices {
 		return c.await(ctx, resp, id)
 	}

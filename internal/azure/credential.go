@@ -200,7 +200,7 @@ func ask[T any](ctx context.Context, options azcore.ClientOptions, verb, address
 	if err != nil {
 		return reply, err
 	}
-	defer runtime.Drain(resp)
+	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {
 		return reply, fmt.Errorf("%s answered %s", req.Raw().URL.Host, resp.Status)
 	}

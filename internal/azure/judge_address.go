@@ -47,7 +47,7 @@ func (j *judge) judgePublicIP(ip publicIP) bool {
 		vouchers = append(vouchers, stepKey(string(holder.key().cut(resourceDepth))))
 	}
 	selfEvident := j.anchored(ip.resource) && (ip.cluster() != "" || ip.tag(markTag) == j.mark())
-	proven := selfEvident || !j.markedForAnother(ip.resource) && (len(vouchers) > 0 || j.wants.knows(uid))
+	proven := !j.markedForAnother(ip.resource) && (selfEvident || len(vouchers) > 0 || j.wants.knows(uid))
 	if h := j.publicIPHold(ip, uid, proven); h.stays() {
 		j.stay(described, h, standing{proven: proven})
 		j.staying[evidence{uid: uid}] = j.staying[evidence{uid: uid}] || holder.ID == ""
@@ -86,7 +86,7 @@ func (j *judge) publicIPHold(ip publicIP, uid string, proven bool) hold {
 		return hold{}
 	case !j.atHome(ip.key()) && ip.cluster() == "":
 		return hold{reason: "it has no cluster tag, and nothing links it to the cluster"}
-	case !j.atHome(ip.key()):
+	case !j.atHome(ip.key()) || j.markedForAnother(ip.resource):
 		return j.unscopedHold(ip.resource)
 	}
 	return j.unattributedHold("it has the controller's name and service tag, but no cluster tag")

@@ -72,9 +72,10 @@ func (c *claim) claimRules(proven map[key]bool) {
 	}
 }
 
+// claimPoollessRules lets a frontend prove its rules. One with another cluster's rule is never claimed.
 func (c *claim) claimPoollessRules() {
 	for _, r := range c.lb.Properties.Rules {
-		if uidIn(ruleShape, r.Name) != "" && len(r.pools()) == 0 && c.frontends[r.Properties.Frontend.key()] {
+		if uidIn(ruleShape, r.Name) != "" && c.frontends[r.Properties.Frontend.key()] {
 			c.rules[r.key()] = true
 		}
 	}

@@ -21,11 +21,16 @@ func (j *judge) atHome(k key) bool { return k.group() == j.home }
 func (j *judge) anchored(r resource) bool { return j.atHome(r.key()) || r.tag(markTag) == j.mark() }
 
 // markedForAnother reports whether a namesake's sweep has claimed the object.
-func (j *judge) markedForAnother(r resource) bool { return !j.anchored(r) && r.tag(markTag) != "" }
+func (j *judge) markedForAnother(r resource) bool {
+	return r.tag(markTag) != "" && r.tag(markTag) != j.mark()
+}
 
 // linked reports whether a load balancer is in the cluster's group, or uses an address or a
 // machine of the cluster's that is.
 func (j *judge) linked(c *claim) bool {
+	if j.markedForAnother(c.lb.resource) {
+		return false
+	}
 	if j.anchored(c.lb.resource) {
 		return true
 	}

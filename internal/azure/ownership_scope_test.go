@@ -67,6 +67,10 @@ func TestOutsideTheClustersGroup(t *testing.T) {
 		{"a load balancer on a user's address at home", "=c1?unscoped =mine", func(e *estate) {
 			e.lb("extra", "c1", "c1").serve(1, e.ip("home", "mine"), "c1")
 		}},
+		{"at home, but marked by a namesake", "=c1-internal =c1-U2", func(e *estate) {
+			e.include(sweep.Unscoped, sweep.Unattributed).internal("home").Tags = tagged(markTag, "other/c1")
+			e.madeIP("home", "c1", 2).Tags[markTag] = "other/c1"
+		}},
 		{"a marked load balancer", "-c1-internal", func(e *estate) { e.internal("extra").Tags = tagged(markTag, "home/c1") }},
 	})
 }

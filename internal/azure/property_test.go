@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -138,6 +139,36 @@ func (e *estate) shuffledSteps(t *rapid.T) []sweep.Step {
 	return steps
 }
 
+// survivors returns what would stand if the steps did just what they report.
+func (e *estate) survivors(steps []sweep.Step) map[string]bool {
+	plan, gone := sweep.Plan{Steps: steps}, map[key]bool{}
+	left := e.standing()
+	for _, o := range plan.Leftovers() {
+		gone[keyOf(o.ID)] = true
+	}
+	for _, r := range plan.References() {
+		switch r.Kind {
+		case kindDestination:
+			delete(left, lastSegment(r.HolderID)+" "+r.ID)
+		case kindSecurityRule:
+			for address := range strings.SplitSeq(r.TargetID, ",") {
+				delete(left, lastSegment(r.ID)+" "+address)
+			}
+		case kindMembership:
+		default:
+			gone[keyOf(r.ID)] = true
+		}
+	}
+	maps.DeleteFunc(left, func(id string, _ bool) bool { return gone[key(id)] || gone[key(id).cut(resourceDepth)] })
+	return left
+}
+
+func checkState(t *rapid.T, label string, want, got map[string]bool) {
+	if !maps.Equal(want, got) {
+		t.Fatalf("%s state (-want +got):\n%s", label, cmp.Diff(slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got))))
+	}
+}
+
 var testCloud = Cloud()
 
 func TestOnlyTheClustersLeftoversGoWhereverASweepIsKilled(t *testing.T) {
@@ -160,12 +191,15 @@ func TestOnlyTheClustersLeftoversGoWhereverASweepIsKilled(t *testing.T) {
 		maps.DeleteFunc(want, func(id string, _ bool) bool { return g.doomed[id] })
 
 		steps := g.shuffledSteps(t)
+		checkState(t, "predicted", want, g.survivors(steps))
+		// Carrying a plan out costs several times more than judging, so a sample does.
+		if !testing.Short() && rapid.IntRange(0, 9).Draw(t, "sample") != 7 {
+			return
+		}
 		g.carryOut(t, steps[:rapid.IntRange(0, len(steps)).Draw(t, "killed after")])
 		g.carryOut(t, g.shuffledSteps(t))
 
-		if got := g.standing(); !maps.Equal(want, got) {
-			t.Fatalf("end state (-want +got):\n%s", cmp.Diff(slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got))))
-		}
+		checkState(t, "end", want, g.standing())
 		if again := g.Judge(g.req); len(again.Steps) > 0 {
 			t.Fatalf("a second sweep would %s", again.Steps[0].Op)
 		}

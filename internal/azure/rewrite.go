@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 )
@@ -28,17 +29,20 @@ func (o op) rewrite(body json.RawMessage) (json.RawMessage, error) {
 		return edit(body, append([]string{"properties", "networkProfileConfiguration"}, inProfile...), o.dropFrom(pools))
 	}
 	body, err := edit(body, []string{"properties"}, o.dropFrom("securityRules"))
-	if err != nil {
-		return nil, err
+	if err != nil || len(o.destinations) == 0 {
+		return body, err
 	}
 	return edit(body, []string{"properties", "securityRules"}, o.dropDestinations)
 }
 
 // edit applies change to each object at the end of a path, stepping through every list on the way.
 func edit(value json.RawMessage, path []string, change func(document) error) (json.RawMessage, error) {
-	var items []json.RawMessage
-	err := json.Unmarshal(value, &items)
-	if err == nil {
+	var err error
+	if !bytes.HasPrefix(value, []byte("{")) {
+		var items []json.RawMessage
+		if err := json.Unmarshal(value, &items); err != nil {
+			return nil, err
+		}
 		for i := range items {
 			if items[i], err = edit(items[i], path, change); err != nil {
 				return nil, err

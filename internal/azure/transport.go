@@ -131,5 +131,5 @@ func retryAfter(resp *http.Response) time.Duration {
 		return 0
 	}
 	seconds, _ := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16) // An unreadable header asks for no pause.
-	return min(time.Duration(seconds)*time.Second, longestPause)            //nolint:gosec // It has 16 bits.
+	return min(time.Duration(seconds)*time.Second, longestPause)
 }
