@@ -8,7 +8,8 @@ import (
 )
 
 // refillShare leaves a tenth of each rate limit to Terraform, which draws on the same buckets.
-const refillShare = 0.9
+// The extra hundredth allows for requests that bunch up on the way.
+const refillShare = 0.89
 
 // Limiter keeps requests inside one of an API's token buckets.
 type Limiter struct {

@@ -69,7 +69,7 @@ func TestWatchOutlivesTheWaiterThatStartedIt(t *testing.T) {
 func TestLimiterLeavesATenthOfTheRefill(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limiter, began := sweep.NewLimiter(sweep.Clock{}, 20, 10), time.Now()
-		for range 20 + 90 {
+		for range 20 + 89 {
 			if err := limiter.Wait(t.Context()); err != nil {
 				t.Fatal(err)
 			}
