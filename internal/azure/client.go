@@ -37,6 +37,7 @@ type client struct {
 	// networkWrites is Microsoft.Network's own limit, on top of the others.
 	networkWrites *sweep.Limiter
 	inFlight      *semaphore.Weighted
+	departures    departures
 }
 
 func newClient(endpoint *url.URL, subscription string, clock sweep.Clock) *client {
@@ -178,6 +179,9 @@ func (c *client) write(ctx context.Context, verb, id, etag string, body []byte) 
 		return err
 	}
 	defer resp.Body.Close()
+	if resp.StatusCode == http.StatusAccepted && verb == http.MethodDelete {
+		return c.awaitDeletion(ctx, resp, id)
+	}
 	if resp.StatusCode < http.StatusMultipleChoices {
 		return c.await(ctx, resp, id)
 	}

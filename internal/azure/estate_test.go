@@ -259,6 +259,9 @@ func (e *estate) settle() error {
 	for i := range e.publicIPs {
 		if p := &e.publicIPs[i].Properties; !standing[string(p.IPConfiguration.key())] {
 			p.IPConfiguration = ref{}
+			if p.PublicIPAllocationMethod == "Dynamic" {
+				p.IPAddress = ""
+			}
 		}
 	}
 	needed := poolsOf(e.nics...)

@@ -63,6 +63,10 @@ func (j *judge) judgePublicIP(ip publicIP) bool {
 		after = append(after, stepKey(string(holder.key().cut(resourceDepth))))
 	}
 	j.addDeletion(deletion, described, after...)
+	if selfEvident && strings.EqualFold(ip.Properties.PublicIPAllocationMethod, "Static") {
+		// It keeps its address and its proof when detached, so its frontend need not wait for the security rules.
+		delete(j.going, evidence{address: addressOf(ip.Properties.IPAddress)})
+	}
 	for _, e := range []evidence{{address: addressOf(ip.Properties.IPAddress)}, {uid: uid}} {
 		j.going[e] = append(j.going[e], stepKey(ip.ID))
 	}

@@ -166,6 +166,7 @@ type publicIP struct {
 
 	Properties struct {
 		IPAddress, ResourceGUID     string
+		PublicIPAllocationMethod    string
 		IPConfiguration, NatGateway ref
 	}
 }

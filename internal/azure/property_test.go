@@ -51,6 +51,7 @@ func (g *generator) service(lb *balancer, cluster string, own, internal bool) {
 			}
 			ip = g.madeIP(group, cluster, n)
 			g.doom(own, ip.part)
+			ip.Properties.PublicIPAllocationMethod = rapid.SampledFrom([]string{"Static", "Dynamic"}).Draw(g.t, "allocation")
 		}
 		address = ip.Properties.IPAddress
 	}
