@@ -51,7 +51,12 @@ func (st *store) complete(old, next *record) *Error {
 		name := path.Base(next.id) + ".nic." + doc.Text("properties.resourceGuid")
 		doc.Set("properties.networkInterfaces", []Object{Ref(ID(groupOf(next.id), Interface, name))})
 		assigned("properties.alias", fold(path.Base(next.id))+"."+guid(st.next())+"."+Location+".azure.privatelinkservice")
-	case Disk, Snapshot, Machine, ScaleSet, instance:
+	case instance:
+		if old != nil {
+			doc.Set("properties.networkProfile", before.Child("properties.networkProfile"))
+		}
+		fallthrough
+	case Disk, Snapshot, Machine, ScaleSet:
 		assigned("properties.timeCreated", next.created.UTC().Format(time.RFC3339))
 	case ManagedCluster:
 		assigned("properties.nodeResourceGroup", cmp.Or(doc.Text("properties.nodeResourceGroup"),
