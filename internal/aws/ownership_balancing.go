@@ -171,7 +171,7 @@ func groupPrint(g resource) fingerprint {
 		return backendGroupPrint(g)
 	}
 	// Only AWS can write a tag that starts with "aws:".
-	if cluster := g.tags[eksClusterKey]; strings.HasPrefix(g.name, "eks-cluster-sg-"+cluster+"-") {
+	if cluster, tagged := g.tags[eksClusterKey]; tagged && strings.HasPrefix(g.name, "eks-cluster-sg-"+cluster+"-") {
 		return fingerprint{controller: controllerEKS, evidence: "name and EKS's own tag"}
 	}
 	return fingerprint{}
