@@ -18,12 +18,10 @@ import (
 	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
 )
 
-// OpenStack documents no rate limits. These suit a small private cloud, whose API servers
-// have few workers.
 const (
-	inFlight     = 8
-	requestBurst = 200
-	requestRate  = 100
+	// inFlight stands in for a rate limit, which OpenStack does not document: the slower a
+	// cloud answers, the less it is asked.
+	inFlight     = 16
 	readAttempts = 10
 )
 
@@ -38,7 +36,6 @@ type client struct {
 	region       string
 	endpointType string
 	overrides    map[service]string
-	limiter      *sweep.Limiter
 	slots        chan struct{}
 
 	// signing guards login. It is a channel so that waiting for it ends with the context.
@@ -49,8 +46,7 @@ type client struct {
 func newClient(given settings, overrides map[string]string, link sweep.Link) (*client, error) {
 	c := &client{
 		clock: link.Clock, userAgent: link.UserAgent, region: given["region_name"],
-		limiter: sweep.NewLimiter(link.Clock, requestBurst, requestRate),
-		slots:   make(chan struct{}, inFlight), signing: make(chan struct{}, 1),
+		slots: make(chan struct{}, inFlight), signing: make(chan struct{}, 1),
 	}
 	var err error
 	if c.identity, err = given.identityURL(); err != nil {
@@ -120,9 +116,6 @@ func (c *client) send(ctx context.Context, req call) error {
 }
 
 func (c *client) sendAs(ctx context.Context, as *login, req call) error {
-	if err := c.limiter.Wait(ctx); err != nil {
-		return err
-	}
 	select {
 	case c.slots <- struct{}{}:
 		defer func() { <-c.slots }()

@@ -138,10 +138,8 @@ func csi(id, cluster string) volume {
 
 func (s *scene) volume(id, cluster string) *volume { return add(&s.volumes, csi(id, cluster)) }
 
-func (s *scene) snapshot(id, cluster, source string) *volume {
-	v := add(&s.snapshots, csi(id, cluster))
-	v.VolumeID = source
-	return v
+func (s *scene) snapshot(id, cluster, source string) {
+	add(&s.snapshots, csi(id, cluster)).VolumeID = source
 }
 
 func (s *scene) include(optIns ...string) { s.req.Include = optIns }

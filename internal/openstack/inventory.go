@@ -20,7 +20,12 @@ func (s *session) Inventory(ctx context.Context, req sweep.Request) (sweep.Inven
 		return nil, err
 	}
 	scope := newScope(e, network)
+	machines := slices.ContainsFunc(e.ports, func(p port) bool { return p.isMachine() })
 	err = s.listMembers(ctx, e, func(b *balancer) bool {
+		if scope.hasVIP(b) && !machines {
+			// Members could show neither life nor a link to the network that is not known.
+			return false
+		}
 		clusters := clustersOn(b)
 		return slices.Contains(clusters, req.ClusterName) || slices.Contains(clusters, "") || len(clusters) > 0 && scope.hasVIP(b)
 	})

@@ -128,7 +128,7 @@ func (j *judge) judgeAddress(ip heldAddress) {
 		// It is a namesake's.
 	case j.fates[b.ID] != deleted:
 		j.keep(object, "it is the address of load balancer "+b.ID+", which stays", sweep.Kept{Pinned: j.fates[b.ID] == spared})
-	case broughtTo(ip.floatingIP, b.balancer) && !j.looseAddressMayGo(ip, object, "it is older than its load balancer, so someone chose to reuse it"):
+	case broughtTo(ip, b.balancer) && !j.looseAddressMayGo(ip, object, "it is older than its load balancer, so someone chose to reuse it"):
 	default:
 		// Deleting the load balancer erases the link, so the address goes first.
 		object.Reason += ", and it is attached to load balancer " + b.ID
@@ -149,7 +149,8 @@ func (j *judge) judgeLooseAddress(ip heldAddress, object sweep.Object, op delete
 // looseAddressMayGo judges an address that no load balancer vouches for.
 func (j *judge) looseAddressMayGo(ip heldAddress, object sweep.Object, lacks string) bool {
 	if ip.mark.controller == ingressController {
-		j.keep(object, "it may be a user's: the ingress controller writes its description on those too", sweep.Kept{})
+		j.keep(object, "it may be a user's: the ingress controller writes its description on those too, "+
+			"and nothing shows that it was allocated with a load balancer", sweep.Kept{})
 		return false
 	}
 	return j.optedIn(object, sweep.Unscoped, lacks)

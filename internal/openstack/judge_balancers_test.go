@@ -96,6 +96,9 @@ func TestAddressTwins(t *testing.T) {
 		{"reused", "lb =ip?unscoped", func(s *scene) { s.web().Created = justNow; s.address("ip", "c1", "lb-vip") }},
 		{"an ingress's", "ip lb", func(s *scene) { s.ingress(); s.ingressAddress("lb-vip") }},
 		{"the user's, described by an ingress", "lb =ip", func(s *scene) { s.ingress().Created = justNow; s.ingressAddress("lb-vip"); s.include("unscoped") }},
+		{"the user's, given to an ingress later", "lb =ip", func(s *scene) { s.ingress(); s.ingressAddress("lb-vip").Created = justNow }},
+		{"an ingress's, of unknown age", "lb =ip", func(s *scene) { s.ingress().Created, s.ingressAddress("lb-vip").Created = timestamp{}, timestamp{} }},
+		{"a Service's, allocated later", "ip lb", func(s *scene) { s.web(); s.address("ip", "c1", "lb-vip").Created = justNow }},
 		{"an ingress's, unattached", "=ip", func(s *scene) { s.ingressAddress(""); s.include("unscoped") }},
 		{"on a machine", "=ip", func(s *scene) { s.machine("m", home, nodeIP); s.address("ip", "c1", "m-port"); s.include("unscoped") }},
 		{"a namesake's", "", func(s *scene) {

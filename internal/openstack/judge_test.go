@@ -17,7 +17,7 @@ func TestGroupTwins(t *testing.T) {
 			s.port("p", home, nodeIP, "sg")
 		}
 	}
-	const ingress, early = "Security group created for Ingress default/web from cluster c1", "Securty Group for web Service LoadBalancer" //nolint:misspell // The controller's.
+	const ingress, early = "Security group created for Ingress default/web from cluster c1", "Securty Group for web Service LoadBalancer"
 	judgeTwins(t, []twin{
 		{"by its load balancer", "lb sg", func(s *scene) { web(s) }},
 		{"by a shared load balancer", "sg " + webShare + " =lb", func(s *scene) {

@@ -51,7 +51,7 @@ var (
 	serviceGroupDescription = pattern(`Security Group for (` + label + `)/(` + label + `) Service LoadBalancer in cluster (.+)`)
 	ingressGroupDescription = pattern(`Security group created for Ingress (` + label + `)/(` + label + `) from cluster (.+)`)
 	// The misspelling is the controller's.
-	earlyGroupDescription = pattern(`Securty Group for (` + label + `) Service LoadBalancer`) //nolint:misspell // See above.
+	earlyGroupDescription = pattern(`Securty Group for (` + label + `) Service LoadBalancer`)
 )
 
 func cut(name string) string { return name[:min(len(name), nameLimit)] }
@@ -123,10 +123,10 @@ func parseDescription(text string) (mark, bool) {
 // after pkg/openstack/loadbalancer_rename.go has moved the name to another cluster.
 func balancerMark(b *balancer) (mark, bool) {
 	m, ok := parseDescription(b.Description)
-	if !ok || m.balancerName() != b.Name {
+	if m.balancerName() != b.Name {
 		return mark{}, false
 	}
-	return m, true
+	return m, ok
 }
 
 var (

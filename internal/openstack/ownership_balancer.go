@@ -3,7 +3,11 @@ package openstack
 import (
 	"slices"
 	"strings"
+	"time"
 )
+
+// provisioning is how long after its load balancer a controller may allocate an address.
+const provisioning = 15 * time.Minute
 
 // share is one cluster's part of a load balancer.
 type share struct {
@@ -123,10 +127,14 @@ func clustersOn(b *balancer) []string {
 	return slices.Compact(clusters)
 }
 
-// broughtTo reports an address that existed before its load balancer, so that the controller
-// did not allocate it for that one: it was retained on purpose, or is a user's whose
-// description the ingress controller overwrote (EnsureFloatingIP in
-// pkg/ingress/controller/openstack/neutron.go).
-func broughtTo(ip floatingIP, b *balancer) bool {
-	return !ip.Created.IsZero() && ip.Created.Before(b.Created.Time)
+// broughtTo reports an address that the controller may not have allocated for its load
+// balancer. An older one was retained on purpose. The ingress controller also overwrites the
+// description of a user's address (EnsureFloatingIP in pkg/ingress/controller/openstack/neutron.go),
+// whenever that was allocated, so there only an address made with the load balancer counts.
+func broughtTo(ip heldAddress, b *balancer) bool {
+	lag := ip.Created.Sub(b.Created.Time)
+	if ip.mark.controller == ingressController {
+		return b.Created.IsZero() || lag < 0 || lag > provisioning
+	}
+	return !ip.Created.IsZero() && lag < 0
 }

@@ -18,7 +18,7 @@ type heldBalancer struct {
 	mark    mark
 	inScope bool
 	own     bool
-	// mentions says that the cluster's name is on it somewhere.
+	// mentions says that the cluster's name is written on it.
 	mentions bool
 }
 
@@ -107,7 +107,7 @@ func (h *holdings) addBalancer(b *balancer, s *scope, cluster string, groupOfUID
 		m.cluster, m.owner = groupOfUID[m.uidName].cluster, groupOfUID[m.uidName].owner
 	}
 	held := &heldBalancer{balancer: b, mark: m, inScope: s.hasBalancer(b), own: m.cluster == cluster}
-	held.mentions = held.own || slices.Contains(clustersOn(b), cluster)
+	held.mentions = slices.Contains(clustersOn(b), cluster)
 	h.balancers = append(h.balancers, held)
 
 	users := slices.DeleteFunc(append(usersOf(b), m), func(user mark) bool { return user.cluster != cluster })
