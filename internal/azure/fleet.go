@@ -1,6 +1,9 @@
 package azure
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // machine is a virtual machine or a scale set's instance that exists, running or not.
 type machine struct {
@@ -21,7 +24,7 @@ type fleet struct {
 	occupied map[place]bool
 	// holders lists, by pool, the scale sets, instances and interfaces that name it.
 	holders map[key][]key
-	// pools lists, by machine, the pools that it names.
+	// pools lists, by machine, the pools that it or its scale set names.
 	pools map[key][]ref
 	// probeUsers holds, by probe, a scale set that takes its health from it.
 	probeUsers map[key]string
@@ -53,8 +56,9 @@ func newFleet(inv *inventory) *fleet {
 		f.add(m)
 		// Disks and routes know an instance by its name, not its number.
 		f.byKey[set.key()+"/virtualmachines/"+keyOf(vm.Name)] = m
-		f.pools[m.key()] = poolsOf(vm.Properties.Network.Interfaces...)
-		f.hold(opOn(kindInstance, vm.ID, vm), f.pools[m.key()])
+		pools := poolsOf(vm.Properties.Network.Interfaces...)
+		f.hold(opOn(kindInstance, vm.ID, vm), pools)
+		f.pools[m.key()] = slices.Concat(pools, poolsOf(set.network().Interfaces...))
 	}
 	for _, n := range inv.nics {
 		f.hold(opOn(kindNIC, n.ID, n), poolsOf(n))

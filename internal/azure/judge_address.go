@@ -13,11 +13,30 @@ func (j *judge) judgePublicIPs() {
 		}
 	}
 	delete(j.witnesses, "")
+	frontends := map[key]bool{}
+	for _, lb := range j.balancers {
+		for _, f := range lb.Properties.Frontends {
+			frontends[f.key()] = true
+		}
+	}
 	for _, ip := range j.publicIPs {
+		// The two listings may straddle a frontend's deletion. Keeping the address would then end
+		// the sweep early, and the last look before its deletion refuses one that is attached.
+		if on := ip.Properties.IPConfiguration.key(); j.listsFrontend(on) && !frontends[on] {
+			ip.Properties.IPConfiguration = ref{}
+		}
 		if !j.judgePublicIP(ip) && !j.leavesFrontend(ip) {
 			j.staying[evidence{address: addressOf(ip.Properties.IPAddress)}] = true
 		}
 	}
+}
+
+// listsFrontend reports whether the key is a frontend's that the inventory would show.
+func (j *judge) listsFrontend(k key) bool {
+	return strings.Contains(string(k), "/microsoft.network/loadbalancers/") && (j.atHome(k) ||
+		slices.ContainsFunc(j.req.Scope[argExtraGroups], func(name string) bool {
+			return k.group() == j.home.cut(groupDepth-1)+"/"+keyOf(name)
+		}))
 }
 
 // leavesFrontend reports whether the sweep ends the cluster's use of an address that stays.

@@ -44,6 +44,13 @@ func TestPublicIPs(t *testing.T) {
 		}},
 		{"on a NAT gateway", "=c1-U1", func(e *estate) { e.madeIP("home", "c1", 1).Properties.NatGateway.ID = "nat" }},
 		{"on Terraform's frontend", "=c1-U1", func(e *estate) { e.shared().front("mine", e.madeIP("home", "c1", 1), "") }},
+		{"on a frontend that has just gone", "-c1-U1 -c1-U2 =c1-U3", func(e *estate) {
+			e.req.Scope[argExtraGroups] = []string{"Extra"}
+			for n, group := range []string{"home", "extra", "unlisted"} {
+				e.lb(group, "c1", "c1").serve(n+1, e.madeIP("home", "c1", n+1), "c1")
+			}
+			e.balancers = nil
+		}},
 		{"kept by address", "=c1-U1", func(e *estate) { e.keep("203.0.113.1").madeIP("home", "c1", 1) }},
 		{"cut short by a long cluster name", "-" + long + "-abcdefabcdefab", func(e *estate) { cut(e, long+"-abcdefabcdefab") }},
 		{"as long, but no UID", "=" + long + "-ingress-public", func(e *estate) { cut(e, long+"-ingress-public") }},
