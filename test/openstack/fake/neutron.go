@@ -140,6 +140,11 @@ func (c *Cloud) updateNetworking(req request, object record.Record) reply {
 		if req.kind == record.FloatingIP {
 			c.associate(object, object.Text("port_id"))
 		}
+	case req.action == "tags" && req.argument != "":
+		if tags := object.Texts("tags"); !slices.Contains(tags, req.argument) {
+			update(object, record.Record{"tags": append(tags, req.argument)})
+		}
+		return reply{status: http.StatusCreated}
 	case req.action == "tags":
 		update(object, req.body)
 		return reply{http.StatusOK, req.body}

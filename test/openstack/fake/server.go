@@ -69,8 +69,8 @@ type request struct {
 	body     record.Record
 	user     *user
 	kind     record.Kind
-	// pool is the parent of a member; action is what follows the ID in the path.
-	pool, id, action string
+	// pool is the parent of a member; action and its argument follow the ID in the path.
+	pool, id, action, argument string
 }
 
 type reply struct {
@@ -144,7 +144,7 @@ func (c *Cloud) route(req request, header http.Header) reply {
 	path = append(path, "", "", "")
 	for _, kind := range record.Kinds() {
 		if kind.Service() == holder && kind.Segment() == path[0] && (kind == record.Member) == (req.pool != "") {
-			req.kind, req.id, req.action = kind, path[1], path[2]
+			req.kind, req.id, req.action, req.argument = kind, path[1], path[2], path[3]
 			return c.handle(req)
 		}
 	}

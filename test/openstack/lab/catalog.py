@@ -7,11 +7,7 @@ from email.message import Message
 
 import state
 
-ENDPOINTS = (
-    ("neutron", "network", ""),
-    ("octavia", "load-balancer", ""),
-    ("cinder", "volumev3", "/v3/%(project_id)s"),
-)
+SUFFIXES = {"neutron": "", "octavia": "", "cinder": "/v3/%(project_id)s"}
 
 
 def call(
@@ -58,8 +54,8 @@ def fill(settings: state.Settings) -> None:
             token=token,
         )
 
-    for name, kind, suffix in ENDPOINTS:
-        service = create("service", name=name, type=kind)
+    for name, suffix in SUFFIXES.items():
+        service = create("service", name=name, type=state.SERVICES[name])
         url = settings.urls[name] + suffix
         for side in ("public", "internal"):
             create(

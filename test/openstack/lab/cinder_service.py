@@ -5,10 +5,9 @@
 import sys
 from wsgiref.types import WSGIApplication
 
+import state
 from oslo_config import cfg
 from oslo_utils import netutils
-
-import state
 
 
 def application() -> WSGIApplication:

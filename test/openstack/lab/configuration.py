@@ -67,6 +67,8 @@ def _service(name: str, account: Section, own: Mapping[str, Section]) -> None:
             **account,
             "www_authenticate_uri": account["auth_url"],
             "service_token_roles_required": True,
+            # An application credential's access rules name the service by this.
+            "service_type": state.SERVICES[name],
         },
     }
     _ini(name + ".conf", sections)

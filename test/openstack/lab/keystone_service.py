@@ -5,11 +5,10 @@
 import sys
 from wsgiref.types import WSGIApplication
 
+import state
 from keystone.cmd import bootstrap
 from keystone.common.sql import upgrades
 from keystone.server.flask import core
-
-import state
 
 
 def application() -> WSGIApplication:

@@ -108,3 +108,9 @@ func (c *Cloud) Steer(t harness.T, projectID, order string, on bool) {
 		harness.Check(t, os.Remove(path))
 	}
 }
+
+// Patch changes a "user" or a "project" in Keystone.
+func (c *Cloud) Patch(t harness.T, kind, id string, fields record.Record) {
+	t.Helper()
+	c.keystone(t, http.MethodPatch, "/"+kind+"s/"+id, record.Record{kind: fields})
+}

@@ -4,9 +4,8 @@
 
 from wsgiref.types import WSGIApplication
 
-from neutron.common import config
-
 import state
+from neutron.common import config
 
 
 def application() -> WSGIApplication:

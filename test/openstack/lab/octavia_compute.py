@@ -5,10 +5,9 @@
 import threading
 import types
 
+import state
 from octavia.common import clients, exceptions
 from octavia.compute.drivers.noop_driver.driver import NoopComputeDriver
-
-import state
 
 # While this is set, booting or deleting an amphora fails.
 FAILING = threading.Event()

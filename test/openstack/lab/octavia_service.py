@@ -15,11 +15,10 @@ from collections.abc import Callable
 from typing import Protocol
 from wsgiref.types import WSGIApplication
 
+import state
 from octavia.api import app
 from oslo_config import cfg
 from oslo_messaging.rpc import dispatcher
-
-import state
 
 
 class Job(Protocol):
@@ -35,9 +34,8 @@ def application() -> WSGIApplication:
     _steer_jobs()
 
     # Here and below, imports wait for the configuration that setup_app loads.
-    from octavia.controller.queue.v2 import consumer
-
     import octavia_compute
+    from octavia.controller.queue.v2 import consumer
 
     octavia_compute.install()
     worker = types.SimpleNamespace(

@@ -12,6 +12,14 @@ HOST = "127.0.0.1"
 REGION = "RegionOne"
 STATE = pathlib.Path(os.environ["LAB_STATE"])
 
+# Each service's type in the catalog.
+SERVICES = {
+    "keystone": "identity",
+    "neutron": "network",
+    "octavia": "load-balancer",
+    "cinder": "volumev3",
+}
+
 # SQLite allows one writer, so a service's requests and jobs take turns.
 TURN = threading.Lock()
 

@@ -13,8 +13,6 @@ import catalog
 import configuration
 import state
 
-SERVICES = ("keystone", "neutron", "octavia", "cinder")
-
 
 def start(name: str, listener: socket.socket) -> subprocess.Popen[bytes]:
     """Hands the socket over already bound, so that nothing else can take its port."""
@@ -45,7 +43,8 @@ def main() -> None:
         signal.signal(number, lambda *_: sys.exit(0))
 
     listeners = {
-        name: socket.create_server((state.HOST, 0), backlog=128) for name in SERVICES
+        name: socket.create_server((state.HOST, 0), backlog=128)
+        for name in state.SERVICES
     }
     urls = {
         name: f"http://{state.HOST}:{s.getsockname()[1]}"

@@ -49,6 +49,10 @@ func (s snapshot) add(kind record.Kind, object record.Record, parent string) (na
 	name = object.ID() + s.parents[object.ID()]
 	fields := maps.Clone(object)
 	maps.DeleteFunc(fields, func(field string, _ any) bool { return slices.Contains(unrecorded, field) })
+	if fields["provisioning_status"] == "PENDING_UPDATE" {
+		// The change that is under way shows in the object that it changes.
+		fields["provisioning_status"] = "ACTIVE"
+	}
 	s.state[fmt.Sprint(kind, " ", name)] = fields.String()
 	for _, tag := range object.Texts("tags") {
 		// An empty tag is how clients say "none".

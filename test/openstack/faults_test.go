@@ -1,0 +1,111 @@
+package openstack_test
+
+import (
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"testing"
+
+	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
+	"github.com/kubesweep/terraform-provider-kubesweep/test/faults"
+	"github.com/kubesweep/terraform-provider-kubesweep/test/openstack/fake"
+	"github.com/kubesweep/terraform-provider-kubesweep/test/openstack/project"
+)
+
+// crowd fills the world with every kind of leftover and a lookalike of each.
+func (w *world) crowd() faults.Estate {
+	w.t.Helper()
+	web, other := service("web"), project.Service{Cluster: "c10", Name: "web"}
+	web.Monitor = true
+	nodes := w.Group("nodes", "")
+	spare := w.Port(w.net, nodes)
+	gone := w.Expose(w.net, web).IDs()
+	w.Expose(w.net, other)
+
+	// The second group is tied to the network only by its load balancer.
+	shop := project.Service{Controller: project.Ingress, Cluster: cluster, Name: "shop", Internal: true}
+	group := w.ServiceGroup(web, spare)
+	gone = append(gone, group, w.Expose(w.net, shop).ID, w.ServiceGroup(shop))
+	w.Allow(nodes, group)
+	w.Allow(nodes, w.ServiceGroup(other, spare))
+
+	if !w.LBaaSv2() {
+		edge, guest := w.UserBalancer(w.net, "edge"), service("guest")
+		listener, pool := w.Share(edge.ID, guest)
+		gone = append(gone, listener, pool, guest.BalancerName())
+	}
+	w.Route(w.net.Router, "10.244.0.0/24", deadNode)
+	w.Route(w.net.Router, "192.168.0.0/24", deadNode)
+	volume := w.Volume(cluster, "data")
+	gone = append(gone, "10.244.0.0/24", volume, w.Snapshot(cluster, volume))
+	w.Volume("c10", "data")
+
+	w.set("pod_cidrs", podCIDR)
+	w.set("include", sweep.Volumes, sweep.Snapshots)
+	estate := w.estate(gone...)
+	estate.Leak = func() { w.Expose(w.net, service("late")) }
+	return estate
+}
+
+func TestFaults(t *testing.T) {
+	t.Parallel()
+	for name, options := range map[string]fake.Options{"Octavia": {}, "LBaaS v2": {LBaaSv2: true, NoAtomicRoutes: true}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			faults.Cloud{
+				Build:    func(t *testing.T) faults.Estate { return inFake(t, options).crowd() },
+				Classify: classify, Refuse: refuse, Clock: fakeClock, Cheap: !options.LBaaSv2,
+			}.Run(t)
+		})
+	}
+}
+
+func TestAwkwardListings(t *testing.T) {
+	for name, options := range map[string]fake.Options{
+		"page size 1":     {PageSize: 1},
+		"empty pages":     {PageSize: 2, EmptyPages: true},
+		"ignored filters": {IgnoreFilters: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := inFake(t, options)
+			neighbour := newWorld(t, w.Cloud, w.clock)
+			neighbour.crowd()
+			before := neighbour.State()
+			w.login = loginOf(w.As("admin"))
+			faults.Cloud{Classify: classify, Clock: w.clock}.Verify(t, w.crowd())
+			neighbour.State().Require(t, before)
+		})
+	}
+}
+
+func TestAnExpiredTokenIsRenewed(t *testing.T) {
+	w := inFake(t, fake.Options{})
+	lb := w.Expose(w.net, service("web"))
+	var expired atomic.Bool
+	w.intercept(func(r *http.Request) {
+		if r.Method == http.MethodDelete && !expired.Swap(true) {
+			r.Header.Set("X-Auth-Token", "expired")
+		}
+	})
+	w.sweeps(lb.IDs()...)
+}
+
+func TestAScanCostsNothingForOtherNetworksLoadBalancers(t *testing.T) {
+	w := inFake(t, fake.Options{})
+	w.Expose(w.net, service("web"))
+	cost := func() int {
+		calls := &faults.Recorder{Classify: classify}
+		w.wrap = calls.Wrap
+		w.scan()
+		return len(calls.Calls())
+	}
+	alone, elsewhere := cost(), w.Network("10.0.0.0/16")
+	for i := range 50 {
+		s := project.Service{Cluster: "c2", Name: fmt.Sprint("s", i), Nodes: []string{deadNode}, Internal: true}
+		w.Expose(elsewhere, s)
+		w.ServiceGroup(s)
+	}
+	if crowded := cost(); crowded != alone {
+		t.Fatalf("a scan took %d requests alone, and %d beside another network's cluster", alone, crowded)
+	}
+}
