@@ -25,12 +25,7 @@ from moto.moto_server.werkzeug_app import (
 from werkzeug.serving import make_server
 from werkzeug.wrappers import Request, Response
 
-from . import (  # noqa: F401 - importing eks and elb installs their hooks
-    eks,
-    elb,
-    paging,
-    state,
-)
+from . import eks, elb, filters, paging, state  # noqa: F401 - for their hooks
 from .accounts import account_of, accounts
 
 # moto inspects its response class on every request, which takes longer than the request.
@@ -38,6 +33,8 @@ responses.method_names_from_class = functools.cache(utils.method_names_from_clas
 
 lock = threading.Lock()  # moto's backends are not thread-safe.
 moto_app = DomainDispatcherApplication(create_backend_app)
+# It also lists its own source folder twice for every request.
+moto_app.get_backend_for_host = functools.cache(moto_app.get_backend_for_host)  # type: ignore[method-assign]
 
 
 def control(request: Request) -> Response:
