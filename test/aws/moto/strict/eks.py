@@ -104,8 +104,8 @@ def delete_nodegroup(
 ) -> Nodegroup:
     """Terminate its nodes."""
     nodegroup = call(**kwargs)
-    for instance in ec2_of(eks).all_instances(
-        {"tag:aws:autoscaling:groupName": [nodegroup.arn]}
-    ):
-        instance.terminate()
+    ec2 = ec2_of(eks)
+    for instance in ec2.all_instances():
+        if ec2.tags[instance.id].get("aws:autoscaling:groupName") == nodegroup.arn:
+            instance.terminate()
     return nodegroup
