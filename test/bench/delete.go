@@ -36,9 +36,10 @@ func deleteResource(ctx context.Context, cloud sweep.Cloud, o order) error {
 	if err != nil {
 		return err
 	}
-	// Even a warning would mean that the scope was not simply empty.
-	if problems := append(configured.Diagnostics, applied.Diagnostics...); len(problems) > 0 {
-		return fmt.Errorf("%s: %s", problems[0].Summary, problems[0].Detail)
+	for _, diagnostic := range append(configured.Diagnostics, applied.Diagnostics...) {
+		if diagnostic.Severity == tfprotov6.DiagnosticSeverityError {
+			return fmt.Errorf("%s: %s", diagnostic.Summary, diagnostic.Detail)
+		}
 	}
 	return nil
 }

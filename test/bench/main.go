@@ -23,7 +23,7 @@ func main() {
 	only := flag.String("cloud", "", "measure only this cloud: aws, azure or openstack")
 	largest := flag.Int("services", slices.Max(sizes), "leave out estates with more Services than this")
 	update := flag.Bool("update", false, "also write "+figuresFile+", which make docs puts in the safety guide")
-	profiles := flag.String("profile", "", "write CPU and allocation profiles of each run to this `directory`")
+	profiles := flag.String("profile", "", "write each run's CPU and allocation profiles to this `directory`, and log its requests by action")
 	flag.Parse()
 
 	chosen := slices.DeleteFunc(platforms(), func(p platform) bool { return *only != "" && p.cloud.Name != *only })

@@ -74,7 +74,9 @@ func (p platform) suite(largest int) suite {
 				series = append(series, p.trial(sweeping, model.Estate{Services: size, Mixed: mixed}, speedup))
 			}
 		}
-		s.series = append(s.series, series)
+		if len(series) > 0 {
+			s.series = append(s.series, series)
+		}
 	}
 	return s
 }
@@ -114,7 +116,10 @@ func inTurn(ctx context.Context, profiles string, trials ...*trial) error {
 		if err := t.run(ctx, profiles); err != nil {
 			return err
 		}
-		log.Printf("%s: %s, %v", t, seconds(t.Wall), t.usage.Calls)
+		log.Printf("%s took %s", t, seconds(t.Wall))
+		if profiles != "" {
+			log.Printf("  its requests: %v", t.usage.Calls)
+		}
 	}
 	return nil
 }

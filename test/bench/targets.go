@@ -19,7 +19,10 @@ type verdict struct {
 // verdicts judges every target that the suite's trials bear on.
 func (s suite) verdicts() []verdict {
 	sweeps := s.sweeps()
-	all := []verdict{nearFloor(sweeps)}
+	var all []verdict
+	for _, series := range s.series {
+		all = append(all, nearFloor(series))
+	}
 	// The comparison is defined for classic load balancers. The table has the other estates.
 	if i := slices.IndexFunc(sweeps, func(t *trial) bool { return t.kind() == "classic" && t.estate.Services == shortRun }); i >= 0 {
 		all = append(all, beatsBaselines(sweeps[i]))
@@ -43,10 +46,11 @@ func (t *trial) label() string { return fmt.Sprintf("%d %s", t.estate.Services, 
 func nearFloor(sweeps []*trial) verdict {
 	allowed := func(t *trial) time.Duration { return t.work.Floor()*6/5 + time.Second }
 	t, used := worst(sweeps, func(t *trial) float64 { return t.Wall.Seconds() / allowed(t).Seconds() })
-	return verdict{
-		"Wall time within 1.2 times the floor plus 1 s",
-		fmt.Sprintf("%s of %s allowed (%s)", seconds(t.Wall), seconds(allowed(t)), t.label()), used <= 1,
+	measured := fmt.Sprintf("%s of %s allowed (%s)", seconds(t.Wall), seconds(allowed(t)), t.label())
+	if first := slices.IndexFunc(sweeps, func(t *trial) bool { return t.Wall > allowed(t) }); first > 0 {
+		measured += fmt.Sprintf("; met up to %d", sweeps[first-1].estate.Services)
 	}
+	return verdict{"Wall time within 1.2 times the floor plus 1 s", measured, used <= 1}
 }
 
 func beatsBaselines(t *trial) verdict {
