@@ -73,7 +73,7 @@ func TestSignIn(t *testing.T) {
 		want   string
 	}{
 		"after an outage": {[]string{"POST /v3/auth/tokens -> 503", signIn}, nil, ""},
-		"wrong password":  {[]string{`POST /v3/auth/tokens -> 401 {"error":{"message":"Not hunter2."}}`}, nil, "Not ***; check the user"},
+		"wrong password":  {[]string{`POST /v3/auth/tokens -> 401 {"error":{"message":"Not hunter2."}}`}, nil, `Not ***; check the user "u"`},
 		"a web page":      {[]string{"POST /v3/auth/tokens -> 201 <html>"}, nil, "does not lead to an OpenStack API"},
 		"no project":      {[]string{`POST /v3/auth/tokens -> 201 {"token":{}}`}, nil, "not scoped to a project"},
 		"a token":         {[]string{"GET /v3/auth/tokens -> 200 CATALOG"}, func(c *Config) { c.Token = "t" }, ""},

@@ -114,7 +114,7 @@ type mapping map[string]yaml.Node
 func parseEntry(text []byte, section, name string) (settings, []string, error) {
 	var top mapping
 	if err := yaml.Unmarshal(text, &top); err != nil {
-		return nil, nil, withoutValues(err)
+		return nil, nil, cmp.Or(pasteDamage(text), withoutValues(err))
 	}
 	clouds, err := top.child(section)
 	if err != nil {
@@ -189,6 +189,19 @@ func (s settings) respell() error {
 	verify, err := parseSwitch("verify", s["verify"])
 	s["insecure"] = strconv.FormatBool(!verify)
 	return err
+}
+
+// pasteDamage looks, in a file that does not parse, for what copying from a web page leaves.
+func pasteDamage(text []byte) error {
+	for i, line := range strings.Split(string(text), "\n") {
+		switch {
+		case strings.HasPrefix(line, "```"):
+			return fmt.Errorf("line %d is a Markdown code fence: remove it", i+1)
+		case strings.Contains(line, "\u00a0"):
+			return fmt.Errorf("line %d has a no-break space: replace it with a plain one", i+1)
+		}
+	}
+	return nil
 }
 
 var errorLine = regexp.MustCompile(`line \d+`)

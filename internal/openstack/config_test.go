@@ -3,6 +3,7 @@ package openstack
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -130,6 +131,8 @@ func TestBadSettingsNameTheCause(t *testing.T) {
 		"missing file":     {"", "OS_CLIENT_CONFIG_FILE=absent.yaml", "absent.yaml"},
 		"nothing at all":   {"", "OS_CLOUD=", "found no OpenStack credentials"},
 		"tabs":             {swap("      password: 007", "\tpassword: hunter2"), "", "indent with spaces"},
+		"code fence":       {"```yaml\n" + sampleClouds + "```\n", "", "line 1 is a Markdown code fence"},
+		"no-break space":   {swap("username: ", "username:\u00a0"), "", "line 7 has a no-break space"},
 		"star":             {swap("007", "*hunter2"), "", "single quotes"},
 		"bang":             {swap("007", "!hunter2"), "", "line 8: the value of password"},
 		"ampersand":        {swap("007", "&hunter2"), "", "line 8: the value of password"},
@@ -165,4 +168,16 @@ func TestNetworkID(t *testing.T) {
 			t.Errorf("accepted %q", id)
 		}
 	}
+}
+
+// FuzzCloudsFile requires an entry, the other entries' names or an error from any text.
+func FuzzCloudsFile(f *testing.F) {
+	f.Add(sampleClouds)
+	f.Add("clouds: &a {prod: *a}")
+	f.Fuzz(func(t *testing.T, text string) {
+		entry, known, err := parseEntry([]byte(text), "clouds", "prod")
+		if err == nil && (entry != nil && known != nil || slices.Contains(known, `"prod"`)) {
+			t.Errorf("got entry %v beside %q", entry, known)
+		}
+	})
 }

@@ -108,7 +108,7 @@ func (s settings) addUser(opts *gophercloud.AuthOptions) error {
 		return nil
 	}
 	if opts.Username = s["username"]; opts.Username == "" {
-		return settingError("user_name", "OS_USERNAME", "the credentials name no user")
+		return settingError("user_name", "OS_USERNAME", "the credentials name no user: they have neither username nor user_id")
 	}
 	opts.DomainID, opts.DomainName = s.domain("user_", "", "project_")
 	return nil

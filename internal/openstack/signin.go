@@ -110,8 +110,12 @@ func (c *client) signInError(cause error) error {
 	switch code := statusOf(err); {
 	case c.auth.TokenID != "" && (code == http.StatusUnauthorized || code == http.StatusNotFound):
 		return fmt.Errorf("%w; the token has expired, or is not valid for the project", err)
+	case code == http.StatusUnauthorized && c.auth.Password == "":
+		return fmt.Errorf("%w; check the application credential's secret, and that it has not expired", err)
 	case code == http.StatusUnauthorized:
-		return fmt.Errorf("%w; check the user, the secret, the project and their domains", err)
+		// Keystone compares bytes, so %+q shows how an accent was typed.
+		return fmt.Errorf("%w; check the user %+q, the password, the project %+q and their domains",
+			err, cmp.Or(c.auth.Username, c.auth.UserID), cmp.Or(c.auth.Scope.ProjectName, c.auth.Scope.ProjectID))
 	case code == http.StatusNotFound:
 		return fmt.Errorf("%w; check the auth URL, and the application credential if there is one", err)
 	}
