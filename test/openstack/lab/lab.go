@@ -44,6 +44,9 @@ var absence = harness.Shared(func(t harness.T) string {
 // Require returns the lab. Where it is not installed the test is skipped, except in CI.
 func Require(t *testing.T) *Cloud {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("Not run against real OpenStack services, because of -short.")
+	}
 	if why := absence(t); why != "" && os.Getenv("CI") == "" {
 		t.Skip("Not run against real OpenStack services. " + why)
 	}
