@@ -9,10 +9,6 @@
   {"service": "load-balancer", "method": "GET", "path": "/v2.0/lbaas/listeners"},
   {"service": "load-balancer", "method": "GET", "path": "/v2.0/lbaas/pools"},
   {"service": "load-balancer", "method": "GET", "path": "/v2.0/lbaas/pools/*/members"},
-  {"service": "network", "method": "GET", "path": "/v2.0/lbaas/loadbalancers"},
-  {"service": "network", "method": "GET", "path": "/v2.0/lbaas/listeners"},
-  {"service": "network", "method": "GET", "path": "/v2.0/lbaas/pools"},
-  {"service": "network", "method": "GET", "path": "/v2.0/lbaas/pools/*/members"},
   {"service": "volumev3", "method": "GET", "path": "/v3/*/volumes/detail"},
   {"service": "volumev3", "method": "GET", "path": "/v3/*/snapshots/detail"}
 ]
