@@ -36,8 +36,8 @@ type estate struct {
 	interfaces   []netInterface
 	endpoints    []endpoint
 	tables       []routeTable
-	// machines holds the instances that are not terminated. It may include other VPCs'
-	// cluster-tagged ones, which show that a cluster of the same name lives there.
+	// machines holds the instances that are not terminated. It may include other VPCs', which
+	// show that a cluster of the same name lives there.
 	machines      []machine
 	controlPlanes []controlPlane
 

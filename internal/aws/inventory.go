@@ -2,6 +2,7 @@ package aws
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -99,10 +100,37 @@ func (s *session) gather(ctx context.Context, q search) (*estate, error) {
 	}
 	e.balancers = append(classic, e.balancers...)
 	e.machines = append(e.machines, slices.DeleteFunc(distant, func(m machine) bool { return m.vpc == q.vpc })...)
+	if err := s.gatherVolumeHolders(ctx, e, q); err != nil {
+		return nil, err
+	}
 	if err := s.gatherTags(ctx, e); err != nil {
 		return nil, err
 	}
 	return e, s.gatherDetails(ctx, e, q)
+}
+
+// gatherVolumeHolders looks up the unknown machines that the cluster's volumes are attached to.
+// Each is either untagged and in another VPC, or terminated since the volumes were listed.
+func (s *session) gatherVolumeHolders(ctx context.Context, e *estate, q search) error {
+	unknown := map[string]bool{}
+	for _, v := range e.volumes {
+		if v.tags.names(q.cluster) {
+			for _, id := range v.machines {
+				unknown[id] = true
+			}
+		}
+	}
+	for _, m := range e.machines {
+		delete(unknown, m.ID)
+	}
+	for batch := range slices.Chunk(slices.Sorted(maps.Keys(unknown)), maxFilterValues) {
+		found, err := s.machinesByID(ctx, batch)
+		if err != nil {
+			return err
+		}
+		e.machines = append(e.machines, found...)
+	}
+	return nil
 }
 
 // tagFilter selects what may name the cluster. Values are compared later, exactly.

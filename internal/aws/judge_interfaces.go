@@ -47,8 +47,13 @@ func (j *judge) goesWithUser(n netInterface) (holder, bool) {
 			return j.drain("EKS cluster "+j.req.ClusterName, n), true
 		}
 	}
-	if j.nodes[n.machine] != "" && (n.ephemeral || n.primary) {
+	switch {
+	case n.machine == "" || !n.ephemeral && !n.primary:
+	case j.nodes[n.machine] != "":
 		return j.machineHolder(n.machine), true
+	case j.machineByID[n.machine] == nil && n.ephemeral && slices.ContainsFunc(n.groups, j.mayLoseGroup):
+		// Its machine was terminated a moment ago, perhaps between the two listings.
+		return j.drain("instance "+n.machine, n), true
 	}
 	return holder{}, false
 }

@@ -2,6 +2,7 @@ package aws
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
 )
@@ -9,9 +10,13 @@ import (
 // judgeRegional judges what belongs to no VPC, so that only the cluster's name ties it here.
 func (j *judge) judgeRegional() {
 	cluster := j.req.ClusterName
+	exists := map[string]bool{}
+	for _, m := range j.machines {
+		exists[m.ID] = true
+	}
 	for _, v := range j.volumes {
 		for _, id := range v.machines {
-			if j.claims[v.key()].standing == proven && j.machineByID[id] == nil && !j.kept(v.resource) {
+			if j.claims[v.key()].standing == proven && exists[id] && j.machineByID[id] == nil && !j.kept(v.resource) {
 				j.namesake = cmp.Or(j.namesake, v.String()+" is attached to instance "+id+", which is not in the VPC")
 			}
 		}
@@ -22,7 +27,9 @@ func (j *judge) judgeRegional() {
 			j.kept(v.resource)
 			continue
 		}
-		j.judgeUnscoped(v.resource, j.claims[v.key()], sweep.Volumes, v.machines)
+		// An attachment may be listed for a moment after its machine is gone.
+		attached := slices.DeleteFunc(slices.Clone(v.machines), func(id string) bool { return !exists[id] })
+		j.judgeUnscoped(v.resource, j.claims[v.key()], sweep.Volumes, attached)
 	}
 	for _, r := range j.snapshots {
 		j.judgeUnscoped(r, attribute(r, snapshotPrint(r), cluster), sweep.Snapshots, nil)

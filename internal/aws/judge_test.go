@@ -267,3 +267,16 @@ func TestSurveyPlacesEachCluster(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestMachineTerminatedBetweenListingsHoldsNothing(t *testing.T) {
+	e := classicLeak()
+	e.addMachine("i-0a", "running", nil, "sg-elb").vpc = "vpc-2"
+	e.interfaces[1].ephemeral = true
+	e.addVolume("vol-1", owned("c1"), "i-0a")
+	wantKept(t, e.Judge(request(sweep.Volumes)), "vol-1", "not in the VPC")
+
+	e.machines = nil
+	plan := e.Judge(request(sweep.Volumes))
+	wantChanges(t, plan, webName, "sg-elb", "sgr-elb", "vol-1")
+	wantOrder(t, plan, "drain:instance i-0a", revokeKey)
+}

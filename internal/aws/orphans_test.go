@@ -2,6 +2,7 @@ package aws
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -112,8 +113,14 @@ func TestOrphans(t *testing.T) {
 		owners []sweep.Owner
 		want   []string
 	}{
-		"healthy":                       {classicLeak, service(classicHost), nil},
-		"healthy, odd status":           {classicLeak, service("elsewhere"), nil},
+		"healthy":                   {classicLeak, service(classicHost), nil},
+		"healthy, odd status":       {classicLeak, service("elsewhere"), nil},
+		"healthy, balancer missing": {unbalanced(classicLeak), service(classicHost), nil},
+		"healthy stack, spare target group": {func() *estate {
+			e := stacked()
+			e.targetGroups[0].balancers = nil
+			return e
+		}, service("stack.example"), nil},
 		"gone":                          {classicLeak, nil, classicAll},
 		"gone, address reused":          {classicLeak, service(classicHost, renamed), nil},
 		"recreated":                     {classicLeak, service("new", recreated), classicAll},
@@ -218,5 +225,17 @@ func TestNodesMustProveTheCluster(t *testing.T) {
 		if _, wrong := errors.AsType[*sweep.WrongClusterError](err); wrong != test.wrong {
 			t.Errorf("nodes %v: %v", test.ids, err)
 		}
+	}
+}
+
+func TestOrphanReasons(t *testing.T) {
+	e := emptyEstate()
+	e.addTargetGroup("tg-web", "k8s-shop-web-0123456789", serviceTags("c1"))
+	if got := judgeOrphans(t, e, sweep.Workloads{}).Leftovers()[0].Reason; !strings.HasPrefix(got, "no Service matches shop/web") {
+		t.Errorf("the reason is %q", got)
+	}
+	pending := owner(sweep.Service, "", func(o *sweep.Owner) { o.Addresses = nil })
+	if kept := judgeOrphans(t, stackEstate("service.k8s.aws", "shop/web")(), sweep.Workloads{Owners: []sweep.Owner{pending}}).Kept; len(kept) > 0 {
+		t.Errorf("a new Service's objects are reported: %+v", kept)
 	}
 }

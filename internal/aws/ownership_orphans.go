@@ -180,8 +180,7 @@ func wantedType(service *sweep.Owner) string {
 // movedTo reports whether all of the Service's addresses are those of matching load balancers.
 func (o *orphanage) movedTo(service *sweep.Owner, matches func(fingerprint) bool) bool {
 	return len(service.Addresses) > 0 && !slices.ContainsFunc(service.Addresses, func(address string) bool {
-		mark, listed := o.byHost[strings.ToLower(address)]
-		return !listed || !matches(mark)
+		return !matches(o.byHost[strings.ToLower(address)])
 	})
 }
 
