@@ -148,7 +148,7 @@ func TestOrphans(t *testing.T) {
 		"stack adopted":                 {stacked, other(sweep.Service, recreated), nil},
 		"stack's Service is ClusterIP":  {stacked, other(sweep.Service, clusterIP), stackAll},
 		"Service stack with no path":    {stackEstate("service.k8s.aws", "web"), nil, nil},
-		"group empty":                   {grouped, other(sweep.Ingress, finalized("example.com/public")), stackAll},
+		"group empty":                   {grouped, other(sweep.Ingress, finalized("group.ingress.k8s.aws/private")), stackAll},
 		"group by annotation":           {grouped, other(sweep.Ingress, annotated("alb.ingress.kubernetes.io/group.name", "public")), nil},
 		"group by class":                {grouped, other(sweep.Ingress, finalized("group.ingress.k8s.aws/public")), nil},
 		"an Ingress may be joining":     {grouped, other(sweep.Ingress, deleting), nil},

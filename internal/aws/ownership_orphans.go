@@ -78,12 +78,12 @@ func newOrphanage(j *judge, live sweep.Workloads) *orphanage {
 
 // noteIngress reads membership from the annotation and from the controller's finalizer,
 // group.ingress.k8s.aws/<group>, which also covers groups that an Ingress's class assigns.
+// Any domain counts, because EKS Auto Mode does not document its own.
 func (o *orphanage) noteIngress(ingress *sweep.Owner) {
 	o.ingressGroups[ingress.Annotations["alb.ingress.kubernetes.io/group.name"]] = true
 	for _, finalizer := range ingress.Finalizers {
-		if domain, name, _ := strings.Cut(finalizer, "/"); strings.HasPrefix(domain, "group.ingress.") {
-			o.ingressGroups[name] = true
-		}
+		_, name, _ := strings.Cut(finalizer, "/")
+		o.ingressGroups[name] = true
 	}
 	if ingress.InFlux() {
 		o.joining = ingress
