@@ -35,7 +35,7 @@ func peakMemory() (int64, error) {
 }
 
 func procField(path, name string) (string, bool) {
-	text, err := os.ReadFile(path) //nolint:gosec // The paths are constants.
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return "", false
 	}

@@ -47,8 +47,10 @@ func nearFloor(sweeps []*trial) verdict {
 	allowed := func(t *trial) time.Duration { return t.work.Floor()*6/5 + time.Second }
 	t, used := worst(sweeps, func(t *trial) float64 { return t.Wall.Seconds() / allowed(t).Seconds() })
 	measured := fmt.Sprintf("%s of %s allowed (%s)", seconds(t.Wall), seconds(allowed(t)), t.label())
-	if first := slices.IndexFunc(sweeps, func(t *trial) bool { return t.Wall > allowed(t) }); first > 0 {
-		measured += fmt.Sprintf("; met up to %d", sweeps[first-1].estate.Services)
+	for _, other := range sweeps {
+		if used > 1 && other.Wall <= allowed(other) {
+			measured += fmt.Sprintf("; met at %d", other.estate.Services)
+		}
 	}
 	return verdict{"Wall time within 1.2 times the floor plus 1 s", measured, used <= 1}
 }

@@ -84,7 +84,7 @@ func (t *trial) spawn(ctx context.Context, job order, env []string) error {
 		return err
 	}
 	var stdout, stderr bytes.Buffer
-	child := exec.CommandContext(ctx, self) //nolint:gosec // It is this program.
+	child := exec.CommandContext(ctx, self)
 	child.Env = append([]string{orderVariable + "=" + string(encoded)}, env...)
 	child.Stdout, child.Stderr = &stdout, &stderr
 	if err := child.Run(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -49,10 +50,10 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		c.meter.Hold(arrived)
 		w.Header().Set("X-Amzn-Errortype", "ResourceNotFoundException")
 		w.WriteHeader(http.StatusNotFound)
-		_, _ = fmt.Fprintf(w, `{"message":%q}`, "No cluster found for name: "+name) //nolint:gosec // No browser reads this.
+		_, _ = fmt.Fprintf(w, `{"message":%q}`, "No cluster found for name: "+name)
 		return
 	}
-	if err := r.ParseForm(); err != nil { //nolint:gosec // The only client is the benchmark.
+	if err := r.ParseForm(); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
@@ -61,7 +62,7 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c.meter.Hold(arrived)
 	w.Header().Set("Content-Type", "text/xml")
 	w.WriteHeader(status)
-	_, _ = io.WriteString(w, reply) //nolint:gosec // No browser reads this.
+	_, _ = io.WriteString(w, reply)
 }
 
 func (c *cloud) call(form url.Values) (string, *refusal) {
@@ -142,8 +143,8 @@ func el(name string, content ...string) string {
 // els renders elements from names and contents in turn.
 func els(pairs ...string) string {
 	var out strings.Builder
-	for i := 0; i < len(pairs); i += 2 {
-		out.WriteString(el(pairs[i], pairs[i+1]))
+	for pair := range slices.Chunk(pairs, 2) {
+		out.WriteString(el(pair[0], pair[1:]...))
 	}
 	return out.String()
 }

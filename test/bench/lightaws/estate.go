@@ -52,12 +52,12 @@ func newEstate(spec model.Estate, meter *model.Meter) *estate {
 // cluster's tag, and must stay.
 func (e *estate) nodeGroup() *object {
 	if e.nodes == nil || len(e.nodes.parts) == rulesPerGroup {
-		e.nodes = e.addGroup(e.vpcID, fmt.Sprintf("nodes-%d", len(e.byID)), "Managed by Terraform", owned(cluster))
+		e.nodes = e.addGroup(e.vpcID, fmt.Sprintf("nodes-%d", len(e.byID)), "Managed by Terraform", owned())
 	}
 	return e.nodes
 }
 
-func owned(name string) tags { return tags{"kubernetes.io/cluster/" + name: "owned"} }
+func owned() tags { return tags{"kubernetes.io/cluster/" + cluster: "owned"} }
 
 func with(base tags, key, value string) tags {
 	marks := maps.Clone(base)
@@ -80,8 +80,8 @@ func (e *estate) addClassicGroup(vpcID, name, service string, marks tags) *objec
 // classicService is what the cloud-controller-manager makes by default.
 func (e *estate) classicService(i int) []*model.Task {
 	service, name, _ := names(i)
-	own := e.addClassicGroup(e.vpcID, name, service, owned(cluster))
-	lb := e.doom(e.addClassic(e.vpcID, name, with(owned(cluster), "kubernetes.io/service-name", service), own))
+	own := e.addClassicGroup(e.vpcID, name, service, owned())
+	lb := e.doom(e.addClassic(e.vpcID, name, with(owned(), "kubernetes.io/service-name", service), own))
 	revoke := e.doom(e.addGroupRule(e.nodeGroup(), own, ""))
 	return []*model.Task{lb, revoke, e.doom(own, lb, revoke)}
 }
@@ -89,7 +89,7 @@ func (e *estate) classicService(i int) []*model.Task {
 // networkService is the cloud-controller-manager's NLB.
 func (e *estate) networkService(i int) []*model.Task {
 	service, name, targetName := names(i)
-	marks := with(owned(cluster), "kubernetes.io/service-name", service)
+	marks := with(owned(), "kubernetes.io/service-name", service)
 	lb := e.addNLB(e.vpcID, name, marks)
 	deletion := e.doom(lb)
 	// Listeners go with the load balancer, so the target group does not wait for the interfaces.
@@ -126,12 +126,12 @@ func (e *estate) addCrowd(count int) {
 			vpcID = e.addVPC()
 		}
 		service, name, _ := names(-1 - i)
-		own := e.addClassicGroup(vpcID, name, service, owned(cluster))
+		own := e.addClassicGroup(vpcID, name, service, owned())
 		add := e.addClassic
 		if i%2 == 1 {
 			add = e.addNLB
 		}
-		add(vpcID, name, with(owned(cluster), "kubernetes.io/service-name", service), own)
+		add(vpcID, name, with(owned(), "kubernetes.io/service-name", service), own)
 	}
 }
 

@@ -65,7 +65,7 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Subject-Token", "bench")
 	w.WriteHeader(status)
-	_, _ = io.WriteString(w, reply) //nolint:gosec // No browser reads this.
+	_, _ = io.WriteString(w, reply)
 }
 
 func refuse(status int, message string) (int, string) {

@@ -8,15 +8,17 @@ import (
 	"time"
 
 	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
+	"github.com/kubesweep/terraform-provider-kubesweep/test/bench/azurestage"
 	"github.com/kubesweep/terraform-provider-kubesweep/test/bench/lightaws"
+	"github.com/kubesweep/terraform-provider-kubesweep/test/bench/lightopenstack"
 	"github.com/kubesweep/terraform-provider-kubesweep/test/bench/model"
 )
 
 const latency = model.Latency
 
-func awsWork(t *testing.T, estate model.Estate) model.Work {
+func staged(t *testing.T, stage model.Stage, estate model.Estate) model.Work {
 	t.Helper()
-	scene, err := lightaws.Stage(estate, model.NewMeter(sweep.Clock{}))
+	scene, err := stage(estate, model.NewMeter(sweep.Clock{}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,8 +62,24 @@ func TestFloorOfClassicLoadBalancers(t *testing.T) {
 		// Five pages, of which the first lets 100 tag calls begin.
 		2000: chain + (2000-20)*time.Second/3 + (105-40)*time.Second/10 - latency,
 	} {
-		if got := awsWork(t, model.Estate{Services: services}).Floor(); !near(got, want) {
+		if got := staged(t, lightaws.Stage, model.Estate{Services: services}).Floor(); !near(got, want) {
 			t.Errorf("the floor of %d Services is %s, want %s", services, got, want)
+		}
+	}
+}
+
+func TestFloorsOfAzureAndOpenStack(t *testing.T) {
+	for name, c := range map[string]struct {
+		stage    model.Stage
+		services int
+		want     time.Duration
+	}{
+		"the load balancer, then its addresses": {azurestage.Stage, 200, 2*latency + 2*model.Linger},
+		"addresses beyond the burst of deletes": {azurestage.Stage, 300, 2*latency + 2*model.Linger + 100*time.Second/10},
+		"all load balancers at once":            {lightopenstack.Stage, 200, 2*latency + model.Linger},
+	} {
+		if got := staged(t, c.stage, model.Estate{Services: c.services}).Floor(); !near(got, c.want) {
+			t.Errorf("%s: the floor is %s, want %s", name, got, c.want)
 		}
 	}
 }
@@ -69,7 +87,7 @@ func TestFloorOfClassicLoadBalancers(t *testing.T) {
 // A floor far below every real schedule would make the target unfair.
 func TestFloorCanAlmostBeReached(t *testing.T) {
 	for _, estate := range []model.Estate{{Services: 20}, {Services: 200}, {Services: 20, Mixed: true}, {Services: 200, Mixed: true}} {
-		work := awsWork(t, estate)
+		work := staged(t, lightaws.Stage, estate)
 		writes := work.Writes()
 		slices.SortStableFunc(writes, func(a, b *model.Task) int { return int(b.Lasts - a.Lasts) })
 		reached := eager(work.Scan) + eager(writes) + eager(work.Rescan)
@@ -81,7 +99,7 @@ func TestFloorCanAlmostBeReached(t *testing.T) {
 
 func TestNoScheduleBeatsTheFloor(t *testing.T) {
 	for seed := range uint64(500) {
-		random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // The test is seeded.
+		random := rand.New(rand.NewPCG(seed, 0))
 		limits := []model.Limit{{Name: "a", Burst: 1 + random.IntN(4), Refill: 2}, {Name: "b", Burst: 1 + random.IntN(8), Refill: 0.5}}
 		var tasks []*model.Task
 		for range 1 + random.IntN(25) {
@@ -106,7 +124,7 @@ func TestNoScheduleBeatsTheFloor(t *testing.T) {
 }
 
 func TestBaselines(t *testing.T) {
-	work := awsWork(t, model.Estate{Services: 20})
+	work := staged(t, lightaws.Stage, model.Estate{Services: 20})
 	const scans = 3 * latency
 	reads := len(work.Scan) + len(work.Rescan)
 	// Each group's first deletion is refused, since the interfaces linger.
