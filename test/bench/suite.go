@@ -20,10 +20,10 @@ import (
 var sizes = []int{1, 20, 200, 2000}
 
 const (
-	// shortRun and longRun are the largest estates that are swept alone, and in real time.
-	shortRun, longRun = 20, 200
-	scanned           = 200
-	crowd             = 5000
+	// unscaled is the largest estate that is swept in real time.
+	unscaled = 200
+	scanned  = 200
+	crowd    = 5000
 )
 
 // platform is a cloud and how to measure it.
@@ -32,15 +32,17 @@ type platform struct {
 	stage model.Stage
 	// plain and mixed name the estates. A cloud with one controller has no mixed one.
 	plain, mixed string
+	// brief is the largest estate that takes only seconds, and so is worth running alone.
+	brief int
 	// speedup scales the clock for the largest estate. Computing time is magnified as much.
 	speedup float64
 }
 
 func platforms() []platform {
 	return []platform{
-		{cloud: aws.Cloud(), stage: lightaws.Stage, plain: "classic", mixed: "mixed", speedup: 20},
-		{cloud: azure.Cloud(), stage: azurestage.Stage, plain: "public", speedup: 10},
-		{cloud: openstack.Cloud(), stage: lightopenstack.Stage, plain: "Octavia", speedup: 2},
+		{cloud: aws.Cloud(), stage: lightaws.Stage, plain: "classic", mixed: "mixed", brief: 20, speedup: 20},
+		{cloud: azure.Cloud(), stage: azurestage.Stage, plain: "public", brief: 200, speedup: 10},
+		{cloud: openstack.Cloud(), stage: lightopenstack.Stage, plain: "Octavia", brief: 200, speedup: 2},
 	}
 }
 
@@ -66,7 +68,7 @@ func (p platform) suite(largest int) suite {
 		var series []*trial
 		for _, size := range sizes {
 			speedup := 1.0
-			if size > longRun {
+			if size > unscaled {
 				speedup = p.speedup
 			}
 			// One Service cannot be a mix.
@@ -91,9 +93,9 @@ func measureAll(ctx context.Context, suites []suite, profiles string) error {
 		short = append(short, s.idle, s.scan, s.crowded)
 		for _, t := range s.sweeps() {
 			switch {
-			case t.estate.Services <= shortRun:
+			case t.estate.Services <= s.brief:
 				short = append(short, t)
-			case t.estate.Services <= longRun:
+			case t.estate.Services <= unscaled:
 				long = append(long, t)
 			default:
 				scaled = append(scaled, t)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/kubesweep/terraform-provider-kubesweep/test/bench/model"
@@ -24,7 +26,7 @@ func (s suite) verdicts() []verdict {
 		all = append(all, nearFloor(series))
 	}
 	// The comparison is defined for classic load balancers. The table has the other estates.
-	if i := slices.IndexFunc(sweeps, func(t *trial) bool { return t.kind() == "classic" && t.estate.Services == shortRun }); i >= 0 {
+	if i := slices.IndexFunc(sweeps, func(t *trial) bool { return t.kind() == "classic" && t.estate.Services == 20 }); i >= 0 {
 		all = append(all, beatsBaselines(sweeps[i]))
 	}
 	all = append(all, fewWrites(sweeps))
@@ -47,10 +49,14 @@ func nearFloor(sweeps []*trial) verdict {
 	allowed := func(t *trial) time.Duration { return t.work.Floor()*6/5 + time.Second }
 	t, used := worst(sweeps, func(t *trial) float64 { return t.Wall.Seconds() / allowed(t).Seconds() })
 	measured := fmt.Sprintf("%s of %s allowed (%s)", seconds(t.Wall), seconds(allowed(t)), t.label())
+	var within []string
 	for _, other := range sweeps {
-		if used > 1 && other.Wall <= allowed(other) {
-			measured += fmt.Sprintf("; met at %d", other.estate.Services)
+		if other.Wall <= allowed(other) {
+			within = append(within, strconv.Itoa(other.estate.Services))
 		}
+	}
+	if used > 1 && len(within) > 0 {
+		measured += "; met at " + strings.Join(within, ", ")
 	}
 	return verdict{"Wall time within 1.2 times the floor plus 1 s", measured, used <= 1}
 }
