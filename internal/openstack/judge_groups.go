@@ -49,7 +49,7 @@ func (j *judge) groupMayGo(g heldGroup) bool {
 		return false
 	}
 	for _, b := range g.balancers {
-		if j.fates[b.ID] == spared && j.census == nil || j.balancerPinned(b) {
+		if j.balancerPinned(b) {
 			j.keep(object, "it serves load balancer "+b.ID+", which is kept", sweep.Kept{Proven: true, Pinned: true})
 			return false
 		}
