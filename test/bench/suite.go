@@ -41,7 +41,7 @@ type platform struct {
 func platforms() []platform {
 	return []platform{
 		{cloud: aws.Cloud(), stage: lightaws.Stage, plain: "classic", mixed: "mixed", brief: 20, speedup: 20},
-		{cloud: azure.Cloud(), stage: azurestage.Stage, plain: "public", brief: 200, speedup: 10},
+		{cloud: azure.Cloud(), stage: azurestage.Stage, plain: "public", brief: 200, speedup: 6},
 		{cloud: openstack.Cloud(), stage: lightopenstack.Stage, plain: "Octavia", brief: 200, speedup: 2},
 	}
 }
