@@ -61,9 +61,12 @@ func (c *client) watchDepartures(collection string) *departureWatch {
 	}
 	watch := &departureWatch{}
 	watch.deleting = sweep.NewWatch(c.clock, 0, func(ctx context.Context) (map[key]bool, error) {
-		rest := restPerBystander * time.Duration(watch.listed.Load()-watch.waiters.Load())
-		if err := c.clock.Sleep(ctx, min(max(rest, firstPoll), longestRest)); err != nil {
-			return nil, err
+		// The rest shortens as waiters join, since a burst of deletions arrives over some time.
+		for rested, rest := time.Duration(0), firstPoll; rested < rest; rested += firstPoll {
+			if err := c.clock.Sleep(ctx, firstPoll); err != nil {
+				return nil, err
+			}
+			rest = min(restPerBystander*time.Duration(watch.listed.Load()-watch.waiters.Load()), longestRest)
 		}
 		objects, err := list[struct {
 			ref
