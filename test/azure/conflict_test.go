@@ -181,3 +181,27 @@ func TestLastingRefusalIsAFailure(t *testing.T) {
 		})
 	}
 }
+
+func TestSweepWaitsForTheInterfaceOfADeletedLinkService(t *testing.T) {
+	w := newWorld(t)
+	want := w.state()
+	// An earlier run deleted the service, and Azure has not yet removed its interface.
+	nic := w.AddInterface("pls.nic.1")
+	w.Edit(nic, func(doc arm.Object) { doc.Set("properties.privateLinkService", arm.Ref(w.LinkService("api"))) })
+	var looks atomic.Int64
+	w.Cloud.Intercept(func(call arm.Call) *arm.Error {
+		if strings.Contains(strings.ToLower(call.Path), "/networkinterfaces") && looks.Add(1) == 4 {
+			w.Delete(nic)
+		}
+		return nil
+	})
+	w.reaches(func() harness.State { return want })
+}
+
+func TestMissingRightToJoinIsNamed(t *testing.T) {
+	w := newWorld(t).with("network_security_group_ids")
+	w.AddUserBalancer("c1")
+	w.Leak(web)
+	w.Cloud.Permit(func(_ arm.Call, action string) bool { return action != arm.PublicIP+"/join/action" })
+	_ = w.fails(w.state(), arm.PublicIP+"/join/action")
+}

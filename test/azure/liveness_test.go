@@ -142,3 +142,15 @@ func TestAllowLiveClusterDetachesInstancesAndMachines(t *testing.T) {
 	}
 	w.state().Require(t, want)
 }
+
+// The load balancer that tied the address to the cluster went with the node group.
+func TestAddressThatAKSLeftInTheUsersGroupNeedsTheOptIn(t *testing.T) {
+	w, managed := aks(t)
+	w = w.with("extra_resource_group_names", "shop").with("route_table_ids").with("network_security_group_ids")
+	w.Leak(estate.Service{Name: "web", IPGroup: "shop"})
+	w.Delete(managed)
+	ip := w.IP("shop", "web")
+	w.sweeps()
+	w.offers(sweep.Unscoped, ip)
+	w.with("include", sweep.Unscoped).sweeps(ip)
+}

@@ -245,3 +245,34 @@ func TestMissingGroupIsEmptyAndOtherScopesAreSwept(t *testing.T) {
 	}
 	w.sweeps(route)
 }
+
+func TestUnattributedLeftoversNeedTheOptInAndNoLifeNearby(t *testing.T) {
+	w := newWorld(t)
+	oldest := w.PutTagged(w.IP(w.Group, "oldest"), arm.Object{"service": "default/oldest"}, nil)
+	nameless := w.Put(w.ID(arm.LoadBalancer, "nameless"), arm.Object{
+		"frontendIPConfigurations": []arm.Object{estate.Part(w.Prefix("api"), arm.Object{"subnet": arm.Ref(w.Subnet)})},
+	})
+	w.PutTagged(w.ID(arm.PublicIP, "billing"), arm.Object{"service": "billing"}, nil)
+	w.sweeps()
+	w.offers(sweep.Unattributed, oldest)
+
+	other := w.named("c2")
+	other.Leak(api)
+	machine := other.AddMachine("node-0", other.Pool(other.InternalBalancer()))
+	w = w.with("include", sweep.Unattributed)
+	w.sweeps()
+	w.RemoveMachine(machine)
+	w.sweeps(oldest, nameless)
+}
+
+// A dynamic address is forgotten once its frontend goes, and with it the proof for its rule.
+func TestRuleOfADynamicAddressSurvivesAFailedSweep(t *testing.T) {
+	w := newWorld(t)
+	want := w.state()
+	w.Leak(web)
+	w.Edit(w.IP(w.Group, "web"), func(doc arm.Object) { doc.Set("properties.publicIPAllocationMethod", "Dynamic") })
+	w.Cloud.Permit(func(_ arm.Call, action string) bool { return action != arm.SecurityGroup+"/write" })
+	_ = w.fails(w.state(), arm.SecurityGroup+"/write")
+	w.Cloud.Permit(nil)
+	w.sweepsTo(want)
+}

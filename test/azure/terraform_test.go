@@ -2,6 +2,7 @@ package azure_test
 
 import (
 	"net/http"
+	"path"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -90,7 +91,6 @@ provider "azurerm" {
 resource "azurerm_resource_group" "nodes" {
   name     = "nodes"
   location = "eastus"
-  timeouts { delete = "30s" }
 }
 `
 	space.Write("main.tf", group)
@@ -104,7 +104,10 @@ resource "azurerm_resource_group" "nodes" {
 	control.Ensure(service)
 	stranded := moveToUsersIP(c, service, func(annotations ...string) { control.Ensure(controller.Annotate(service, annotations...)) })
 	c.RemoveMachine(node)
-	space.Destroy().Exits(t, 1, "still contains Resources", stranded)
+	if *harness.Long {
+		// azurerm takes ten minutes to give up, whatever the group's time-out.
+		space.Destroy().Exits(t, 1, "still contains Resources", stranded)
+	}
 
 	space.Write("cleanup.tf", `
 resource "kubesweep_azure_cleanup" "this" {
@@ -113,9 +116,8 @@ resource "kubesweep_azure_cleanup" "this" {
   extra_resource_group_names = ["addresses"]
   network_security_group_ids = ["`+c.SecurityGroup+`"]
 }`)
-	space.Write("main.tf", strings.Replace(group, "30s", "10m", 1))
 	space.Apply().Must(t)
-	space.Destroy().Must(t, "Swept cluster")
+	space.Destroy().Must(t, "Swept cluster", path.Base(stranded))
 	harness.State(cloud.State()).Require(t, want)
 }
 

@@ -145,7 +145,7 @@ func (st *store) checkLocks(call Call) *Error {
 		return nil
 	}
 	for _, lock := range st.byKind[Lock] {
-		scope, deletes := lockScope(lock.id), call.Method == http.MethodDelete
+		scope, deletes := scopeOf(lock.id), call.Method == http.MethodDelete
 		if within(call.Path, scope) && (deletes || lock.doc.Text("properties.level") == "ReadOnly") || deletes && within(scope, call.Path) {
 			return refuse(http.StatusConflict, "ScopeLocked", "The scope '%s' cannot perform %s operation because following scope(s) are locked: '%s'.",
 				call.Path, path.Base(call.Actions[0]), scope)
@@ -154,4 +154,5 @@ func (st *store) checkLocks(call Call) *Error {
 	return nil
 }
 
-func lockScope(id string) string { return parentOf(parentOf(id)) }
+// scopeOf returns what a lock or a role assignment applies to.
+func scopeOf(id string) string { return parentOf(parentOf(id)) }

@@ -20,7 +20,7 @@ func (s *Server) Delete(id string) error {
 	return s.change(id, nil)
 }
 
-// Edit changes a resource or a part in one step.
+// Edit changes a resource or a part in one step. The function must not call the server.
 func (s *Server) Edit(id string, edit func(Object)) error {
 	defer s.lock()()
 	if err := s.store.missing(id); err != nil {

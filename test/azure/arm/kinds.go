@@ -62,6 +62,7 @@ var kinds = func() map[string]string {
 	all := []string{
 		ResourceGroup, Lock, RoleAssignment, PublicIP, PublicIPPrefix, NATGateway, PrivateEndpoint, Machine,
 		AvailabilitySet, ScaleSet, instance, instanceIP, Disk, Snapshot, ManagedCluster, Identity,
+		ManagedCluster + "/listClusterUserCredential",
 		ScaleSet + "/networkInterfaces", instance + "/networkInterfaces", Machine + "/instanceView", instance + "/instanceView",
 	}
 	for parent, children := range parts {

@@ -55,6 +55,7 @@ func stripComputed(kind string, doc Object) {
 		delete(object, "etag")
 		delete(properties, "provisioningState")
 		delete(properties, "instanceView")
+		delete(properties, "defaultSecurityRules")
 		for _, back := range backReferences[kind] {
 			delete(properties, back.name)
 		}

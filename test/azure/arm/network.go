@@ -20,12 +20,14 @@ func (st *store) complete(old, next *record) *Error {
 	}
 	switch next.kind {
 	case PublicIP:
-		doc.setDefault("sku", Object{"name": "Standard", "tier": "Regional"})
+		doc.setDefault("sku", Object{"name": "Basic", "tier": "Regional"})
 		doc.setDefault("properties.publicIPAddressVersion", "IPv4")
-		doc.setDefault("properties.publicIPAllocationMethod", "Static")
+		doc.setDefault("properties.publicIPAllocationMethod", "Dynamic")
 		doc.setDefault("properties.idleTimeoutInMinutes", 4.0)
 		doc.setDefault("properties.ipTags", []Object{})
-		doc.setDefault("properties.ddosSettings.protectionMode", "VirtualNetworkInherited")
+		if doc.Text("sku.name") == "Standard" {
+			doc.setDefault("properties.ddosSettings.protectionMode", "VirtualNetworkInherited")
+		}
 		n := st.next()
 		address := fmt.Sprintf("198.%d.%d.%d", 18+n>>16, n>>8&255, n&255)
 		if doc.Text("properties.publicIPAddressVersion") == "IPv6" {
@@ -61,6 +63,8 @@ func (st *store) complete(old, next *record) *Error {
 	case ManagedCluster:
 		assigned("properties.nodeResourceGroup", cmp.Or(doc.Text("properties.nodeResourceGroup"),
 			"MC_"+groupOf(next.id)+"_"+path.Base(next.id)+"_"+Location))
+	case RoleAssignment:
+		doc.Set("properties.scope", scopeOf(next.id))
 	case Identity:
 		assigned("properties.principalId", guid(st.next()))
 		assigned("properties.clientId", guid(st.next()))

@@ -29,6 +29,14 @@ func (s *Server) read(u *url.URL) reply {
 		return ok(Object{"namespace": "Microsoft.Compute", "resourceTypes": []Object{{
 			"resourceType": "virtualMachines", "zoneMappings": []Object{{"location": "East US", "zones": []string{"1", "2", "3"}}},
 		}}})
+	case kind == "Microsoft.Authorization/roleDefinitions":
+		role := Object{
+			"id": subscriptionID + "/providers/" + kind + "/" + guid(0), "name": guid(0), "properties": Object{"roleName": "Network Contributor"},
+		}
+		if isCollection(id) {
+			return ok(Object{"value": []Object{role}})
+		}
+		return ok(role)
 	case path.Base(kind) == "instanceView":
 		if err := s.store.missing(path.Dir(id)); err != nil {
 			return err.reply()
@@ -92,7 +100,7 @@ func (s *Server) collection(u *url.URL) ([]item, *Error) {
 		}
 	case kind == Lock:
 		for _, lock := range s.store.list(Lock, subscriptionID) {
-			if within(lock.id, scope) || within(scope, lockScope(lock.id)) {
+			if within(lock.id, scope) || within(scope, scopeOf(lock.id)) {
 				plain([]Object{s.render(lock)})
 			}
 		}

@@ -16,7 +16,19 @@ func (s *Server) render(r *record) Object {
 	switch r.kind {
 	case instance:
 		doc["name"] = path.Base(parentOf(r.id)) + "_" + path.Base(r.id)
-	case Disk:
+	case PublicIP:
+		// A dynamic address exists only while it is attached.
+		if doc.Text("properties.publicIPAllocationMethod") == "Dynamic" && doc.Child("properties.ipConfiguration") == nil {
+			delete(doc.Child("properties"), "ipAddress")
+		}
+	case SecurityGroup:
+		doc.Add("properties.defaultSecurityRules", Object{
+			"name": "DenyAllInBound", "id": r.id + "/defaultSecurityRules/DenyAllInBound", "etag": etag,
+			"properties": Object{"access": "Deny", "direction": "Inbound", "priority": 65500, "destinationAddressPrefix": "*"},
+		})
+	case ScaleSet:
+		delete(doc.Child("properties.virtualMachineProfile.osProfile"), "adminPassword")
+	case Disk, Snapshot:
 		doc.setDefault("properties.diskState", "Unattached")
 		for _, holder := range s.store.holders(r.id) {
 			doc["managedBy"] = s.spell(holder.from)

@@ -11,6 +11,7 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"strings"
 	"sync"
 	"time"
@@ -118,7 +119,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if err != nil || s.options.Clock.Sleep(r.Context(), s.options.Latency) != nil {
 		return
 	}
-	r.URL.Path = "/" + strings.Trim(r.URL.Path, "/")
+	r.URL.Path = path.Clean("/" + r.URL.Path)
 	var out reply
 	if strings.HasPrefix(fold(r.URL.Path), "/subscriptions") {
 		out = s.manage(r, body)

@@ -66,7 +66,11 @@ func (s *Server) write(call Call, body []byte, doom *Error) (reply, *Error) {
 		if err := s.store.checkUnused(current); err != nil {
 			return reply{}, err
 		}
-		return s.begin(reply{status: http.StatusAccepted}, current, "Deleting", doom, func() *Error { return s.store.remove(id) }), nil
+		out := s.begin(reply{status: http.StatusAccepted}, current, "Deleting", doom, func() *Error { return s.store.remove(id) })
+		if kind == Interface {
+			out.status = http.StatusOK
+		}
+		return out, nil
 	}
 	doc, err := s.wanted(call, body, current)
 	if err != nil {
@@ -145,7 +149,7 @@ func (s *Server) update(call Call, doc Object, creates bool, doom *Error) (reply
 	if !immediate {
 		next.activity = "Updating"
 	}
-	if out.body = s.show(next, call.Path); out.body == nil {
+	if out.body = s.show(next, call.Path); out.body == nil || next.kind == Disk || next.kind == Snapshot {
 		out.status = http.StatusAccepted
 	}
 	if immediate {
@@ -160,6 +164,9 @@ func (s *Server) act(id string, body []byte) (reply, *Error) {
 		return reply{}, err
 	}
 	target := s.store.records[fold(path.Dir(id))]
+	if kindOf(id) == ManagedCluster+"/listClusterUserCredential" {
+		return ok(Object{"kubeconfigs": []Object{}}), nil
+	}
 	request, err := Parse(body)
 	if err != nil || fold(kindOf(id)) != fold(ScaleSet+"/manualupgrade") {
 		return reply{}, refuse(http.StatusMethodNotAllowed, "MethodNotAllowed", "The simulator has no action %s.", kindOf(id))

@@ -67,12 +67,17 @@ func (c Cluster) Put(id string, properties arm.Object) string {
 	return c.PutTagged(id, nil, properties)
 }
 
-// PutTagged writes a resource and returns its ID.
+// PutTagged writes a resource and returns its ID. A public IP is Standard and static.
 func (c Cluster) PutTagged(id string, tags, properties arm.Object) string {
 	c.T.Helper()
 	doc := arm.Object{"properties": properties}
 	if tags != nil {
 		doc["tags"] = tags
+	}
+	if strings.Contains(id, arm.PublicIP) {
+		doc = doc.Clone()
+		doc.Set("sku", arm.Object{"name": "Standard", "tier": "Regional"})
+		doc.Set("properties.publicIPAllocationMethod", "Static")
 	}
 	harness.Check(c.T, c.Cloud.Put(id, doc))
 	return id
