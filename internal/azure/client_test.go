@@ -3,6 +3,7 @@ package azure
 import (
 	"encoding/json"
 	"net/http"
+	"path"
 	"strings"
 	"testing"
 
@@ -111,5 +112,24 @@ func TestARewriteChangesOnlyWhatWasJudged(t *testing.T) {
 				t.Errorf("got %v, and sent %v", err, sent)
 			}
 		})
+	}
+}
+
+func TestASharedListingHidesNoFailedDeletion(t *testing.T) {
+	ip := newEstate().ip("home", "ip")
+	listed := func(state string) reply {
+		return okay(`{"value":[{"id":"` + ip.ID + `","properties":{"provisioningState":"` + state + `"}}]}`)
+	}
+	for fails, last := range map[bool]reply{false: okay(`{"value":[]}`), true: listed("Failed")} {
+		s := newServer(t)
+		s.on("DELETE ip", reply{status: http.StatusAccepted, header: map[string]string{"Azure-AsyncOperation": "$URL/operation"}})
+		s.on("GET operation", okay(`{"status":"Failed","error":{"code":"Whatever"}}`))
+		s.on("GET publicIPAddresses", last)
+		opened, _ := s.session(t).(*session)
+		c := must(opened.open(t.Context()))
+		c.watchDepartures(path.Dir(ip.ID)).waiters.Add(fewDeletions)
+		if err := c.write(t.Context(), http.MethodDelete, ip.ID, "", nil); (err != nil) != fails {
+			t.Errorf("after the listing %s: got %v", last.body, err)
+		}
 	}
 }
