@@ -18,7 +18,9 @@ type ledger struct {
 	ranSinceScan map[string]bool
 	succeeded    map[string]bool
 	// errs holds the latest error of each step that has not succeeded since.
-	errs    map[string]error
+	errs map[string]error
+	// refused holds why each object whose deletion failed for good did so.
+	refused map[subject]error
 	deleted []Object
 	removed []Reference
 }
@@ -51,7 +53,7 @@ func subjectsOf(steps []Step) map[subject]bool {
 }
 
 func newLedger(confirmed *Plan) *ledger {
-	book := &ledger{succeeded: map[string]bool{}, errs: map[string]error{}}
+	book := &ledger{succeeded: map[string]bool{}, errs: map[string]error{}, refused: map[subject]error{}}
 	if confirmed != nil {
 		book.confirmed = subjectsOf(confirmed.Steps)
 	}
@@ -134,8 +136,13 @@ func (l *ledger) record(steps []Step, results map[string]error) bool {
 		switch {
 		case !ended:
 		case err != nil:
-			advanced = advanced || final(err)
 			l.errs[step.Key] = err
+			if final(err) {
+				advanced = true
+				for _, object := range step.Deletes {
+					l.refused[object.subject()] = err
+				}
+			}
 		default:
 			advanced = advanced || !l.succeeded[step.Key]
 			l.succeeded[step.Key], l.ranSinceScan[step.Key] = true, true
@@ -154,8 +161,13 @@ func (l *ledger) report(stopped error) Report {
 	for _, step := range standing {
 		failed = append(failed, step.failures(l.whyStanding(step, stopped))...)
 	}
-	for _, kept := range l.last.Unresolved() {
-		failed = append(failed, Failure{Object: kept.Object, Error: kept.Reason, OptIn: kept.OptIn})
+	for _, kept := range l.last.Kept {
+		if kept.Unresolved() {
+			failed = append(failed, Failure{Object: kept.Object, Error: kept.Reason, OptIn: kept.OptIn})
+		} else if err := l.refused[kept.subject()]; err != nil {
+			// Its proof has gone since, but this sweep saw that proof.
+			failed = append(failed, Failure{Object: kept.Object, Error: err.Error(), OptIn: kept.OptIn})
+		}
 	}
 	slices.SortStableFunc(failed, func(a, b Failure) int { return compareObjects(a.Object, b.Object) })
 	failed = slices.CompactFunc(failed, func(a, b Failure) bool { return a.Object == b.Object })

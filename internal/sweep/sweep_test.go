@@ -81,6 +81,19 @@ func TestSweep(t *testing.T) {
 			given: refusing("balancer", always, errNo),
 			left:  "group balancer lookalike", failed: "balancer group", err: "2 leftovers", why: "refused",
 		},
+		"an unproven blocker only stays": {given: func(w *sweeptest.World) { w.Things[2].Doubtful = true }, left: "address lookalike"},
+		"a denial is a failure even if the proof goes meanwhile": {
+			given: func(w *sweeptest.World) {
+				w.Refuse = func(_ context.Context, id string) error {
+					if time.Sleep(20 * time.Second); id == "address" {
+						return errNo
+					}
+					return nil
+				}
+			},
+			later: func(w *sweeptest.World) { w.Things[1].Doubtful = true },
+			left:  "address lookalike", failed: "address", err: "1 leftover", why: "refused", most: 40 * time.Second,
+		},
 		"a transient error is retried": {
 			given: refusing("balancer", 3, sweep.Transient.Mark(errNo)),
 			left:  "lookalike", least: time.Second, most: 4 * time.Second,

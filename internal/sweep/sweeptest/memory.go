@@ -20,6 +20,8 @@ type Thing struct {
 	Uses []string
 	// OptIn, if set, must be given before it goes. Until then it blocks the network.
 	OptIn string
+	// Doubtful says that nothing proves it the cluster's.
+	Doubtful bool
 }
 
 // World is what a [Memory] cloud holds.
@@ -198,6 +200,9 @@ func (inv inventory) Judge(req sweep.Request) sweep.Plan {
 		case pinned:
 			object.Reason = "it is on the keep list"
 			plan.Kept = append(plan.Kept, sweep.Kept{Object: object, Blocking: true, Proven: true, Pinned: true})
+		case thing.Doubtful:
+			object.Reason = "nothing proves whose it is"
+			plan.Kept = append(plan.Kept, sweep.Kept{Object: object, Blocking: true})
 		case thing.OptIn != "" && !req.Includes(thing.OptIn):
 			object.Reason = "it holds data"
 			plan.Kept = append(plan.Kept, sweep.Kept{Object: object, Blocking: true, Proven: true, OptIn: thing.OptIn})
