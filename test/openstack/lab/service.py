@@ -2,7 +2,6 @@
 
 # mypy: disable-error-code="import-not-found, import-untyped"
 
-import gc
 import importlib
 import signal
 import sys
@@ -27,8 +26,6 @@ def main(name: str, descriptor: int) -> None:
         daemon_threads = True
 
     state.confine()
-    # The services allocate so much that collecting at the default pace slows them noticeably.
-    gc.set_threshold(100_000)
     application: WSGIApplication = importlib.import_module(
         name + "_service"
     ).application()

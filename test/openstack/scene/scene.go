@@ -4,6 +4,7 @@ package scene
 import (
 	_ "embed"
 	"strings"
+	"time"
 
 	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
 	"github.com/kubesweep/terraform-provider-kubesweep/test/harness"
@@ -26,24 +27,29 @@ func Stage(t harness.T) stuck.Scene {
 	t.Helper()
 	harness.ToolFile(t, "provider-openstack", "env", "provider-openstack")
 	p := project.Open(t, lab.Get(t))
+	// A destroy retries a refused removal for ten minutes by default. The shorter limit must
+	// still let one that is allowed finish, so it follows how slow the machine is.
+	start := time.Now()
+	p.State()
+	patience := max(15*time.Second, 10*time.Since(start)).Round(time.Second)
 	return stuck.Scene{
 		Cloud: "openstack",
 		Env:   append(p.Env(), "TF_VAR_external_network_id="+p.Public()),
-		Files: files,
+		Files: func(withCleanup bool) map[string]string { return files(withCleanup, patience) },
 		Leak:  func(w *harness.Workspace) sweep.Values { return Leak(p, w, "demo") },
 		Story: "A Service gets a load balancer with no health monitor, a floating IP and a security group, and its node a pod route, " +
 			"named as the cloud controller names them. The cloud is real Keystone, Neutron and Octavia; no controller or machine runs.",
-		Refusal: "RouterInterfaceInUse",
+		// The provider hides Neutron's 409, and says only that it gave up.
+		Refusal: "Error waiting for openstack_networking_router_interface_v2",
 		State:   p.State,
 	}
 }
 
-func files(withCleanup bool) map[string]string {
+func files(withCleanup bool, patience time.Duration) map[string]string {
 	if withCleanup {
 		return map[string]string{"network.tf": network, "cleanup.tf": cleanup, "nodes.tf": nodes}
 	}
-	// A destroy retries a refused removal until this limit, which is otherwise ten minutes.
-	impatient := strings.Replace(network, `delete = "10m"`, `delete = "15s"`, 1)
+	impatient := strings.Replace(network, "10m", patience.String(), 1)
 	direct := strings.Replace(nodes, "kubesweep_openstack_cleanup.this.subnet_ids[0]", "openstack_networking_subnet_v2.nodes.id", 1)
 	return map[string]string{"network.tf": impatient, "nodes.tf": direct}
 }
