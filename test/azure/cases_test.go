@@ -12,10 +12,10 @@ import (
 )
 
 // run has the real controller reconcile Services on one node, which then goes.
-func (w world) run(services func(*controller.Controller), adjust ...func(*controller.Config)) {
+func (w world) run(services func(*controller.Controller)) {
 	w.t.Helper()
 	node := w.AddMachine("node-0")
-	services(controller.Start(w.Cluster, []estate.Machine{node}, adjust...))
+	services(controller.Start(w.Cluster, []estate.Machine{node}))
 	w.RemoveMachine(node)
 }
 
@@ -101,5 +101,5 @@ func TestLockOnABystanderDoesNotStopTheSweep(t *testing.T) {
 	w.Leak(web)
 	w.AddLock(w.Put(w.ID(arm.PublicIP, "precious"), nil), "keep-it", "CanNotDelete")
 	w.AddLock(arm.GroupID(w.AddGroup("shop2")), "keep-it", "ReadOnly")
-	w.sweeps(w.public("web")...)
+	w.sweeps(w.public()...)
 }

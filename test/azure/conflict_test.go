@@ -140,7 +140,7 @@ func TestBalancerDeletedBeforeOurWriteIsNotRecreated(t *testing.T) {
 	w := newWorld(t)
 	w.AddUserBalancer("c1")
 	w.Leak(web)
-	want := w.without(w.public("web")...)
+	want := w.without(w.public()...)
 	w.beforeWrites(w.Balancer(), 1, func(int64) *arm.Error { w.Delete(w.Balancer()); return nil })
 	w.reaches(func() harness.State { return want })
 }
@@ -156,7 +156,7 @@ func TestPassingRefusalsAreRetried(t *testing.T) {
 		t.Run(err.Code, func(t *testing.T) {
 			w := newWorld(t)
 			w.Leak(web)
-			want := w.without(w.public("web")...)
+			want := w.without(w.public()...)
 			w.beforeWrites(w.Balancer(), 2, func(int64) *arm.Error { return &err })
 			w.reaches(func() harness.State { return want })
 		})

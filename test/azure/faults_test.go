@@ -81,7 +81,7 @@ func TestLeftoversVanishBetweenListingAndUse(t *testing.T) {
 	w.Leak(web, estate.Service{Name: "api", Internal: true, PrivateLink: true})
 	set := w.AddScaleSet("nodes", 0, w.Pool(w.InternalBalancer()))
 	nic := w.AddInterface("spare", w.Pool(w.Balancer()))
-	doomed := append(w.public("web"), w.InternalBalancer(), w.LinkService("api"), set, nic)
+	doomed := append(w.public(), w.InternalBalancer(), w.LinkService("api"), set, nic)
 	var vanished atomic.Int64
 	w.Cloud.Intercept(func(call arm.Call) *arm.Error {
 		for _, id := range doomed {

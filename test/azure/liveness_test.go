@@ -19,25 +19,25 @@ func (w world) poolAddress(address string) {
 	})
 }
 
-// inGroup returns the cluster as seen from another resource group, on the same network.
-func (w world) inGroup(name string) estate.Cluster {
+// workers returns the cluster as seen from another resource group, on the same network.
+func (w world) workers() estate.Cluster {
 	other := w.Cluster
-	other.Group = w.AddGroup(name)
+	other.Group = w.AddGroup("workers")
 	return other
 }
 
 func TestEachSignOfLifeStopsTheSweep(t *testing.T) {
 	for name, live := range map[string]func(w world, pool string){
 		"a machine in a pool":               func(w world, pool string) { w.AddMachine("alive", pool) },
-		"a machine of another group":        func(w world, pool string) { w.inGroup("workers").AddMachine("alive", pool) },
+		"a machine of another group":        func(w world, pool string) { w.workers().AddMachine("alive", pool) },
 		"an instance in a pool":             func(w world, pool string) { w.AddScaleSet("alive", 1, pool) },
-		"an instance of another group":      func(w world, pool string) { w.inGroup("workers").AddScaleSet("alive", 1, pool) },
+		"an instance of another group":      func(w world, pool string) { w.workers().AddScaleSet("alive", 1, pool) },
 		"a machine's address in a pool":     func(w world, _ string) { w.poolAddress(w.AddMachine("alive").Address) },
 		"an instance's address in a pool":   func(w world, _ string) { w.poolAddress(w.Instances(w.AddScaleSet("alive", 1))[0].Address) },
-		"another group's address in a pool": func(w world, _ string) { w.poolAddress(w.inGroup("workers").AddMachine("alive").Address) },
+		"another group's address in a pool": func(w world, _ string) { w.poolAddress(w.workers().AddMachine("alive").Address) },
 		"a pod route through a machine":     func(w world, _ string) { w.LeakRoute("n", "10.244.0.0/24", w.AddMachine("alive").Address) },
 		"a pod route through another group's": func(w world, _ string) {
-			w.LeakRoute("n", "10.244.0.0/24", w.inGroup("workers").AddMachine("alive").Address)
+			w.LeakRoute("n", "10.244.0.0/24", w.workers().AddMachine("alive").Address)
 		},
 		"a pod route through an instance": func(w world, _ string) {
 			w.LeakRoute("n", "10.244.0.0/24", w.Instances(w.AddScaleSet("alive", 1))[0].Address)

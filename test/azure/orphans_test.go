@@ -2,6 +2,7 @@ package azure_test
 
 import (
 	"errors"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -129,12 +130,18 @@ func TestServiceThatIsBeingDeletedIsLeftToItsController(t *testing.T) {
 }
 
 // moveToUsersIP does what move does to a Service, and returns the address that this strands.
-// Controllers before v1.33 left it behind; this one deletes it, so it is put back.
+// Controllers before v1.33 never deleted it, so this one's request to do so is dropped.
 func moveToUsersIP(c estate.Cluster, service *v1.Service, move func(annotations ...string)) string {
 	stranded := c.ID(arm.PublicIP, c.Name+"-"+sweep.Owner{UID: string(service.UID)}.UIDName())
-	tags := c.Cloud.Get(stranded).Child("tags")
+	c.Cloud.Intercept(func(call arm.Call) *arm.Error {
+		if call.Method == http.MethodDelete && strings.EqualFold(call.Path, stranded) {
+			return &arm.Error{Status: http.StatusNoContent}
+		}
+		return nil
+	})
+	defer c.Cloud.Intercept(nil)
 	move("azure-load-balancer-resource-group=addresses", "azure-pip-name=ingress")
-	return c.PutTagged(stranded, tags, nil)
+	return stranded
 }
 
 func TestOrphanOfAServiceThatMovedToAUsersIP(t *testing.T) {
@@ -145,7 +152,12 @@ func TestOrphanOfAServiceThatMovedToAUsersIP(t *testing.T) {
 	})
 	r.world = r.with("extra_resource_group_names", "addresses")
 	r.sweepOrphans(time.Hour, r.state())
-	r.sweepOrphans(0, r.without(stranded))
+	users := r.address(arm.ID("addresses", arm.PublicIP, "ingress"))
+	r.sweepOrphans(0, r.after(func(c estate.Cluster) {
+		c.Delete(stranded)
+		// The controller leaves the old address in the rule too.
+		c.Edit(c.AllowRule(80), func(rule arm.Object) { rule.Set(destinations, []string{users}) })
+	}))
 }
 
 func TestInternalBalancerThatOutlivedItsService(t *testing.T) {

@@ -50,8 +50,8 @@ var lookalikes = []struct {
 	{"a disk and a snapshot", func(w world) { w.LeakSnapshot("backup", w.LeakDisk("data")) }},
 }
 
-func addRule(w world, name string, priority int, destination string) string {
-	return w.Put(w.SecurityGroup+"/securityRules/"+name, arm.Object{
+func addRule(w world, name string, priority int, destination string) {
+	w.Put(w.SecurityGroup+"/securityRules/"+name, arm.Object{
 		"access": "Allow", "direction": "Inbound", "protocol": "Tcp", "priority": priority, "sourceAddressPrefix": "Internet",
 		"sourcePortRange": "*", "destinationPortRange": "22", "destinationAddressPrefix": destination,
 	})
@@ -90,7 +90,7 @@ func TestRulesThatOnlyLookLikeTheControllersKeepOurAddress(t *testing.T) {
 	address := w.address(w.IP(w.Group, "web"))
 	addRule(w, "allow-web", 600, address)
 	addRule(w, "k8s-azure-lb_allow_IPv4_"+strings.Repeat("0", 32), 601, address)
-	w.sweeps(w.public("web")...)
+	w.sweeps(w.public()...)
 }
 
 func TestSecurityGroupThatWasNotNamedIsLeftAlone(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"path"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
@@ -28,18 +27,17 @@ const requireKubesweep = `terraform {
 func TestDestroySucceedsFirstTimeDespiteARival(t *testing.T) {
 	t.Parallel()
 	cloud := startCloud(t, arm.Options{})
-	var lost atomic.Int64
+	w := world{Cluster: estate.At(t, cloud, "shop", "kubernetes"), t: t}
 	stuck.FirstTry(t, func(t harness.T) stuck.Scene {
 		staged := scene.On(t, cloud)
-		leak, c := staged.Leak, estate.At(t, cloud, "shop", "kubernetes")
+		leak := staged.Leak
 		staged.Leak = func(space *harness.Workspace) sweep.Values {
-			defer cloud.Intercept(func(call arm.Call) *arm.Error {
-				if call.Writes() && strings.EqualFold(call.Path, c.InternalBalancer()) && lost.Add(1) <= 2 {
-					c.Edit(c.Pool(c.InternalBalancer()), func(arm.Object) {})
-				}
+			arguments := leak(space)
+			w.beforeWrites(w.InternalBalancer(), 2, func(int64) *arm.Error {
+				w.Edit(w.Pool(w.InternalBalancer()), func(arm.Object) {})
 				return nil
 			})
-			return leak(space)
+			return arguments
 		}
 		return staged
 	}, harness.Terraform)

@@ -236,9 +236,9 @@ func (w world) writes() []arm.Call {
 
 func (w world) address(ip string) string { return w.Cloud.Get(ip).Text("properties.ipAddress") }
 
-// public returns what one public Service on port 80 leaves, when it is the only one.
-func (w world) public(service string) []string {
-	return []string{w.Balancer(), w.IP(w.Group, service), w.AllowRule(80)}
+// public returns what the Service "web" leaves, when it is the only public one.
+func (w world) public() []string {
+	return []string{w.Balancer(), w.IP(w.Group, "web"), w.AllowRule(80)}
 }
 
 // join puts an interface in pools, and only in those.

@@ -24,7 +24,7 @@ const (
 	Subscription = "11111111-1111-4111-8111-111111111111"
 	Tenant       = "22222222-2222-4222-8222-222222222222"
 	ClientID     = "33333333-3333-4333-8333-333333333333"
-	ClientSecret = "simulated-client-secret" //nolint:gosec // It opens only the simulator.
+	ClientSecret = "simulated-client-secret"
 	Location     = "eastus"
 )
 
