@@ -15,7 +15,8 @@ demo_tools_aws := moto provider-aws
 demo_tools_azure := provider-azurerm
 demo_tools_openstack := provider-openstack
 test_tools := terraform tofu goreleaser kube-apiserver etcd $(demo_tools_aws) $(demo_tools_azure) $(demo_tools_openstack)
-test_flags := -timeout $(if $(filter 1,$(LONG)),4h -long,40m)
+# Go's test cache cannot see the programs that these tests build and run.
+test_flags := -count 1 -timeout $(if $(filter 1,$(LONG)),4h -long,40m)
 
 # $(call files,PATTERN...) lists the project's own files, committed or not.
 files = $(wildcard $(shell git ls-files --cached --others --exclude-standard -- $(1)))
@@ -43,16 +44,18 @@ uninstall: ## Remove what install added
 unit: ## Run the tests that need only Go
 	go test -short ./...
 
+# The benchmark's own tests run apart, because they have no -long.
 test: ## Set up the tools and run every test; LONG=1 runs more generated cases
 	tools/setup $(test_tools)
 	@status=0 left_out=; \
-	packages=$$(cd test && go list ./...); \
+	packages=$$(cd test && go list ./... | grep -v /test/bench); \
 	if ! $(lab) install; then \
 		[ -z "$${CI:-}" ] || exit 1; \
 		left_out=1 packages=$$(grep -v /test/openstack <<<"$$packages"); \
 	fi; \
 	go test -timeout 20m ./... || status=1; \
-	(cd test && go test $$packages $(test_flags)) || status=1; \
+	go -C test test ./bench/... || status=1; \
+	go -C test test $$packages $(test_flags) || status=1; \
 	[ -z "$$left_out" ] || echo "Left out test/openstack: installing its lab needs root on Debian 12 ($(lab) install)."; \
 	exit $$status
 
@@ -86,7 +89,7 @@ docs: ## Generate docs/ from templates/, examples/ and the provider's schema
 
 snapshots: ## Record the provider's schema, and a state file for each resource that has none
 	tools/setup $(test_tools)
-	cd test && go test ./release -count 1 -run 'TestSchema|TestState' -update
+	cd test && go test ./release -count 1 -timeout 30m -run 'TestSchema|TestState' -update
 
 bench: ## Measure sweeps of 1 to 2,000 Services against the floor and two baselines
 	cd test && go run ./bench

@@ -8,7 +8,8 @@ resource "kubesweep_azure_cleanup" "this" {
   resource_group_name = local.node_resource_group
   subnet_ids          = [azurerm_subnet.nodes.id]
 
-  # Where Services may put public IPs, by annotation.
+  # Where Services may put public IPs, by annotation. Once AKS has deleted its load balancer,
+  # nothing links them to the cluster: they are reported, and go only with include = ["unscoped"].
   extra_resource_group_names = [azurerm_resource_group.this.name]
 
   route_table_ids = [azurerm_route_table.pods.id]
