@@ -134,8 +134,8 @@ func TestVolumesGoOnlyByOptIn(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	volumes := []string{w.Volume(claimTags(cluster, "data")), w.Volume(claimTags(cluster, "logs"))}
-	snapshot := w.Snapshot(volumes[0], snapshotTags(cluster, "nightly"))
-	w.Snapshot(w.Volume(claimTags("c10", "data")), snapshotTags("c10", "nightly"))
+	snapshot := w.Snapshot(volumes[0], snapshotTags(cluster))
+	w.Snapshot(w.Volume(claimTags("c10", "data")), snapshotTags("c10"))
 	w.Snapshot(volumes[1], owned(cluster))
 	w.verify()
 	w.explains(volumes[0], sweep.Volumes)

@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"maps"
 	"regexp"
+	"slices"
 
 	"github.com/kubesweep/terraform-provider-kubesweep/test/aws/moto"
 )
@@ -26,8 +27,8 @@ func digest(text string, length int) string {
 func with(tags moto.Tags, pairs ...string) moto.Tags {
 	more := moto.Tags{}
 	maps.Copy(more, tags)
-	for i := 0; i < len(pairs); i += 2 {
-		more[pairs[i]] = pairs[i+1]
+	for pair := range slices.Chunk(pairs, 2) {
+		more[pair[0]] = pair[1]
 	}
 	return more
 }
@@ -93,14 +94,13 @@ func (s stack) alb(n *moto.Network, groups ...string) balancer {
 	return b
 }
 
-func (s stack) nlb(n *moto.Network) balancer {
+func (s stack) nlb(n *moto.Network) {
 	b := balancer{
 		group:   n.Group(s.generated("uid"), managedGroup, s.tags("ManagedLBSecurityGroup")),
 		targets: n.TargetGroup(s.generated("targets"), s.tags("default/"+s.name+":80")),
 	}
 	b.id = n.Balancer(moto.NLB, s.generated("uid"), s.tags("LoadBalancer"), b.group)
 	n.Forward(b.id, b.targets)
-	return b
 }
 
 func backendGroup(n *moto.Network, cluster string) string {
@@ -131,8 +131,8 @@ func claimTags(cluster, name string) moto.Tags {
 		"kubernetes.io/created-for/pvc/namespace", "default", "kubernetes.io/created-for/pvc/name", name)
 }
 
-func snapshotTags(cluster, name string) moto.Tags {
-	return with(owned(cluster), "CSIVolumeSnapshotName", "snapshot-"+name, "ebs.csi.aws.com/cluster", "true")
+func snapshotTags(cluster string) moto.Tags {
+	return with(owned(cluster), "CSIVolumeSnapshotName", "snapshot-nightly", "ebs.csi.aws.com/cluster", "true")
 }
 
 // nodeGroup is the user's group for the nodes, tagged as Terraform modules tag it.

@@ -96,7 +96,7 @@ func fullWorld(t *testing.T) *world {
 
 		w.Instance(karpenterTags(cluster), nodes)
 		karpenterTemplate(w.Network, cluster, "default")
-		w.Snapshot(w.Volume(claimTags(cluster, "data")), snapshotTags(cluster, "nightly"))
+		w.Snapshot(w.Volume(claimTags(cluster, "data")), snapshotTags(cluster))
 	})
 	return w
 }

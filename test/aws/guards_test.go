@@ -55,7 +55,7 @@ func TestLifeElsewhereGuardsOnlyData(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, sweep.Volumes, sweep.Snapshots)
 			live(w.NewNetwork())
-			w.Snapshot(w.Volume(claimTags(cluster, "data")), snapshotTags(cluster, "nightly"))
+			w.Snapshot(w.Volume(claimTags(cluster, "data")), snapshotTags(cluster))
 			w.leak(func() { classicService(w.Network, cluster, "web") })
 			w.verify()
 		})

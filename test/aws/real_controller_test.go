@@ -25,7 +25,9 @@ func TestRealControllersLeaks(t *testing.T) {
 		"NLB with a managed group": {ccm.ManagedNLBGroups, func(_ *moto.Network, c *ccm.Controller, _ string) {
 			c.Ensure(ccm.AsNLB(c.Service("web")))
 		}},
-		"internal": {leak: func(_ *moto.Network, c *ccm.Controller, _ string) { c.Ensure(annotate(c.Service("web"), "internal", "true")) }},
+		"internal": {leak: func(_ *moto.Network, c *ccm.Controller, _ string) {
+			c.Ensure(annotate(c.Service("web"), "internal", "true"))
+		}},
 		"the user's extra group": {leak: func(_ *moto.Network, c *ccm.Controller, group string) {
 			c.Ensure(annotate(c.Service("web"), "extra-security-groups", group))
 		}},

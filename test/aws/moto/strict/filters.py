@@ -27,4 +27,7 @@ def get_tags(_call: Call, item: TaggedEC2Resource) -> list[dict[str, str]]:
     item_id: str = item.id  # type: ignore[attr-defined]
     kind = utils.EC2_PREFIX_TO_RESOURCE.get(utils.get_prefix(item_id or ""), "")
     tags = item.ec2_backend.tags.get(item_id, {})  # type: ignore[attr-defined]
-    return [{"resource_id": item_id, "resource_type": kind, "key": k, "value": v} for k, v in tags.items()]
+    return [
+        {"resource_id": item_id, "resource_type": kind, "key": k, "value": v}
+        for k, v in tags.items()
+    ]
