@@ -87,6 +87,15 @@ func TestOnLBaaSv2ChildrenGoOneByOne(t *testing.T) {
 	w.sweeps(lb.ID)
 }
 
+func TestOnLBaaSv2TheUsersPolicyIsNamedAsTheHolder(t *testing.T) {
+	w := inFake(t, fake.Options{LBaaSv2: true})
+	lb := w.Expose(w.net, project.Service{Controller: project.Legacy, Cluster: cluster, Name: "web", Internal: true})
+	policy := w.Create(record.Policy, record.Record{"listener_id": lb.Listener, "action": "REJECT"})
+	w.Activate(lb.ID)
+	said, _ := w.fails(lb.Pool)
+	mentions(t, said, lb.ID, policy.ID())
+}
+
 func TestClusterNamesStayText(t *testing.T) {
 	for _, name := range []string{"a&project_id=b#c", "100% (prod).+[x]", "grüße,tags", strings.Repeat("long", 35)} {
 		w := inFake(t, fake.Options{})
@@ -179,6 +188,19 @@ func TestALoadBalancerThatAnotherClusterSharesStays(t *testing.T) {
 		w.Share(lb.ID, project.Service{Cluster: "c2", Name: "shop", Port: 81})
 		w.sweeps(lb.Listener, lb.Pool, web.BalancerName())
 		w.keeps(lb.ID, "")
+	})
+}
+
+func TestTheUsersLoadBalancerInErrorIsNamedAndLeftAlone(t *testing.T) {
+	onFake(t, func(w *world) {
+		edge := w.UserBalancer(w.net, "edge")
+		w.Share(edge.ID, service("web"))
+		mend := w.Break()
+		w.Delete(record.Balancer, edge.ID+"?cascade=true")
+		w.settlesAs(edge.ID, "ERROR")
+		mend()
+		said, _ := w.fails()
+		mentions(w.t, said, edge.ID, "ERROR")
 	})
 }
 

@@ -22,17 +22,25 @@ func (w *world) crowd() faults.Estate {
 	gone := w.Expose(w.net, web).IDs()
 	w.Expose(w.net, other)
 
-	// The second group is tied to the network only by its load balancer.
-	shop := project.Service{Controller: project.Ingress, Cluster: cluster, Name: "shop", Internal: true}
+	w.Machine(w.net)
 	group := w.ServiceGroup(web, spare)
-	gone = append(gone, group, w.Expose(w.net, shop).ID, w.ServiceGroup(shop))
+	gone = append(gone, group)
 	w.Allow(nodes, group)
 	w.Allow(nodes, w.ServiceGroup(other, spare))
 
-	if !w.LBaaSv2() {
+	if w.LBaaSv2() {
+		// Only the group on its port says whose this load balancer is.
+		old := project.Service{Controller: project.InTree, Cluster: cluster, Name: "old", Internal: true}
+		lb := w.Expose(w.net, old)
+		proof := w.ServiceGroup(old, lb.Port)
+		w.Allow(nodes, proof)
+		gone = append(gone, lb.ID, proof)
+	} else {
+		// Only its load balancer ties this group to the network.
+		shop := project.Service{Controller: project.Ingress, Cluster: cluster, Name: "shop", Internal: true}
 		edge, guest := w.UserBalancer(w.net, "edge"), service("guest")
 		listener, pool := w.Share(edge.ID, guest)
-		gone = append(gone, listener, pool, guest.BalancerName())
+		gone = append(gone, w.Expose(w.net, shop).ID, w.ServiceGroup(shop), listener, pool, guest.BalancerName())
 	}
 	w.Route(w.net.Router, "10.244.0.0/24", deadNode)
 	w.Route(w.net.Router, "192.168.0.0/24", deadNode)
@@ -92,6 +100,7 @@ func TestAnExpiredTokenIsRenewed(t *testing.T) {
 
 func TestAScanCostsNothingForOtherNetworksLoadBalancers(t *testing.T) {
 	w := inFake(t, fake.Options{})
+	w.Machine(w.net)
 	w.Expose(w.net, service("web"))
 	cost := func() int {
 		calls := &faults.Recorder{Classify: classify}
@@ -108,4 +117,23 @@ func TestAScanCostsNothingForOtherNetworksLoadBalancers(t *testing.T) {
 	if crowded := cost(); crowded != alone {
 		t.Fatalf("a scan took %d requests alone, and %d beside another network's cluster", alone, crowded)
 	}
+}
+
+// Where groups cannot be tagged, taking one off its last port erases its link to the network.
+func TestAFailedDeleteIsAFailureOnACloudWithoutTags(t *testing.T) {
+	w := inFake(t, fake.Options{NoTags: true})
+	group := w.ServiceGroup(service("web"), w.Port(w.net))
+	w.wrap = func(base http.RoundTripper) http.RoundTripper {
+		return transport(func(r *http.Request) (*http.Response, error) {
+			if r.Method == http.MethodDelete {
+				return &http.Response{StatusCode: http.StatusForbidden, Body: http.NoBody, Request: r}, nil
+			}
+			return base.RoundTrip(r)
+		})
+	}
+	report, err := w.job().Sweep(t.Context())
+	if err == nil {
+		t.Fatal("the sweep succeeded, but the group stands")
+	}
+	mentions(t, fmt.Sprintf("%#v", report.Failed), group, "delete_security_group")
 }

@@ -42,6 +42,9 @@ func generate(w *world, dice *rand.Rand, size int) faults.Estate {
 	optIns := []string{sweep.Volumes, sweep.Snapshots, sweep.Unscoped, sweep.Unattributed}
 	w.set("include", slices.DeleteFunc(optIns, func(string) bool { return g.chance() })...)
 	w.set("pod_cidrs", podCIDR)
+	if g.chance() {
+		w.Machine(w.net)
+	}
 	for i := range size {
 		s := project.Service{
 			Cluster: pick(g, cluster, cluster, cluster, "c10", "c1_eu", "C1", "xc1"), Name: fmt.Sprint("s", i),
@@ -55,6 +58,9 @@ func generate(w *world, dice *rand.Rand, size int) faults.Estate {
 
 func (g *generator) balancer(s project.Service, network project.Network) {
 	s.Controller = pick(g, project.Current, project.Current, project.Legacy, project.Ingress, project.InTree)
+	if s.Controller == project.Ingress && g.LBaaSv2() {
+		s.Controller = project.Legacy // The ingress controller needs Octavia.
+	}
 	lb, goes := g.Expose(network, s), network == g.net && s.Cluster == cluster
 	if s.Controller == project.InTree {
 		goes = network == g.net && g.includes(sweep.Unattributed)
@@ -111,7 +117,7 @@ func (g *generator) route(s project.Service, network project.Network) {
 
 func TestGeneratedEstatesOnTheFake(t *testing.T) {
 	t.Parallel()
-	count, leftovers := uint64(100), 0
+	count, writes := uint64(100), 0
 	if *harness.Long {
 		count = 1000
 	}
@@ -120,10 +126,10 @@ func TestGeneratedEstatesOnTheFake(t *testing.T) {
 			dice := rand.New(rand.NewPCG(seed, 0))
 			w := inFake(t, fake.Options{LBaaSv2: dice.IntN(4) == 0, IgnoreFilters: dice.IntN(4) == 0, PageSize: dice.IntN(3) * 5})
 			_, calls := faults.Cloud{Classify: classify, Clock: w.clock}.Verify(t, generate(w, dice, 8))
-			leftovers += calls.Writes()
+			writes += calls.Writes()
 		})
 	}
-	t.Logf("%d estates took %d writes", count, leftovers)
+	t.Logf("%d estates took %d writes", count, writes)
 }
 
 // One estate runs by default. With -long, as many run as start within two minutes.

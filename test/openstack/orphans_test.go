@@ -39,6 +39,15 @@ func run(w *world) *running {
 	return r
 }
 
+// whileRunning runs a test on the fake and, with -long, on the lab too.
+func whileRunning(t *testing.T, test func(r *running)) {
+	t.Helper()
+	t.Run("fake", func(t *testing.T) { test(run(inFake(t, fake.Options{}))) })
+	if *harness.Long {
+		t.Run("lab", func(t *testing.T) { test(run(inLab(t))) })
+	}
+}
+
 // declare creates a Service in Kubernetes.
 func (r *running) declare(name string, controller project.Controller) project.Service {
 	r.t.Helper()
@@ -146,30 +155,33 @@ func TestOrphans(t *testing.T) {
 			harness.Check(r.t, err)
 			return gone
 		},
-		"still being created": func(r *running) []string {
+	} {
+		t.Run(name, func(t *testing.T) { whileRunning(t, func(r *running) { r.sweepsOrphans(strand(r)...) }) })
+	}
+}
+
+func TestWhatIsNoOrphanStays(t *testing.T) {
+	for name, arrange := range map[string]func(r *running){
+		"still being created": func(r *running) {
 			r.Expose(r.net, r.declare("web", project.Current))
-			return nil
 		},
-		"still being deleted": func(r *running) []string {
+		"still being deleted": func(r *running) {
 			r.serve("web", project.Current)
 			r.api.EditService(r.t, "web", func(s *corev1.Service) { s.Finalizers = []string{"service.kubernetes.io/load-balancer-cleanup"} })
 			r.api.DeleteService(r.t, "web")
-			return nil
 		},
-		"shared with a living Service": func(r *running) []string {
+		"shared with a living Service": func(r *running) {
 			first := r.declare("first", project.Current)
 			lb, second := r.Expose(r.net, first), r.declare("second", project.Current)
 			second.Port = 81
 			r.Share(lb.ID, second)
 			r.publish("second", r.addressOf(lb.FloatingIP))
 			r.api.DeleteService(r.t, "first")
-			return nil
 		},
-		"a namesake's on the same network": func(r *running) []string {
+		"a namesake's on the same network": func(r *running) {
 			r.Expose(r.net, project.Service{Cluster: cluster, Name: "theirs", Nodes: []string{r.Machine(r.net).Address}})
-			return nil
 		},
-		"kinds of which the cluster says nothing": func(r *running) []string {
+		"kinds of which the cluster says nothing": func(r *running) {
 			r.Volume(cluster, "data")
 			r.FloatingIP("", service("retained").AddressDescription())
 			r.Route(r.net.Router, "10.244.1.0/24", deadNode)
@@ -177,14 +189,9 @@ func TestOrphans(t *testing.T) {
 			r.Expose(r.net, project.Service{Cluster: "c10", Name: "web"})
 			r.set("pod_cidrs", podCIDR)
 			r.set("include", sweep.Volumes, sweep.Unscoped, sweep.Unattributed)
-			return nil
 		},
 	} {
-		test := func(w *world) { r := run(w); r.sweepsOrphans(strand(r)...) }
-		t.Run(name+"/fake", func(t *testing.T) { test(inFake(t, fake.Options{})) })
-		if *harness.Long {
-			t.Run(name+"/lab", func(t *testing.T) { test(inLab(t)) })
-		}
+		t.Run(name, func(t *testing.T) { whileRunning(t, func(r *running) { arrange(r); r.sweepsOrphans() }) })
 	}
 }
 

@@ -103,6 +103,7 @@ func TestWhatVanishesAfterTheListingIsNoFailure(t *testing.T) {
 
 func TestAPoolThatVanishesBeforeItsMembersAreReadIsNoFailure(t *testing.T) {
 	onFake(t, func(w *world) {
+		w.Machine(w.net) // With no machine at all, members are not read.
 		lb := w.Expose(w.net, service("web"))
 		before := w.State()
 		w.before(http.MethodGet, "/members", func() { w.Delete(record.Pool, lb.Pool); w.Activate(lb.ID) })

@@ -1,6 +1,7 @@
 package openstack_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"testing"
@@ -31,13 +32,13 @@ func TestSurveyFindsEachClusterOnEachNetwork(t *testing.T) {
 		harness.Check(w.t, json.Unmarshal([]byte(survey("--json").Must(w.t).Stdout), &found))
 		got := harness.State{}
 		for _, sighting := range found.Clusters {
-			got[sighting.Name+" on "+sighting.Scope["network_id"]] = fmt.Sprint(sighting.State, " ", sighting.Counts)
+			got[sighting.Name+" on "+cmp.Or(sighting.Scope["network_id"], "nothing")] = fmt.Sprint(sighting.State, " ", sighting.Counts)
 		}
 		got.Require(w.t, harness.State{
 			"c1 on " + w.net.ID:       "gone map[floating_ip:1 load_balancer:1 volume:1]",
 			"prod on " + w.net.ID:     "gone map[load_balancer:1]",
 			"prod on " + elsewhere.ID: "running map[load_balancer:1]",
-			"old on ":                 "gone map[volume:1]",
+			"old on nothing":          "gone map[volume:1]",
 		})
 		survey().Must(w.t, "kubesweep scan openstack --cluster-name c1 --network-id "+w.net.ID)
 		w.State().Require(w.t, before)

@@ -153,14 +153,13 @@ func (w *world) fails(gone ...string) (string, error) {
 }
 
 // keeps requires the scan to list the object as kept, with the opt-in that would delete it.
-func (w *world) keeps(id, optIn string) sweep.Kept {
+func (w *world) keeps(id, optIn string) {
 	w.t.Helper()
 	all := w.scan().Kept
 	at := slices.IndexFunc(all, func(kept sweep.Kept) bool { return kept.ID == id })
 	if at < 0 || all[at].OptIn != optIn || all[at].Reason == "" {
 		w.t.Fatalf("want %s kept with a reason and opt-in %q, got %#v", id, optIn, all)
 	}
-	return all[at]
 }
 
 // isLive requires a sweep to change nothing, because of a sign of life that names the machine.

@@ -140,12 +140,12 @@ func (c *Cloud) updateNetworking(req request, object record.Record) reply {
 		if req.kind == record.FloatingIP {
 			c.associate(object, object.Text("port_id"))
 		}
-	case req.action == "tags" && req.argument != "":
+	case req.action == "tags" && req.argument != "" && !c.options.NoTags:
 		if tags := object.Texts("tags"); !slices.Contains(tags, req.argument) {
 			update(object, record.Record{"tags": append(tags, req.argument)})
 		}
 		return reply{status: http.StatusCreated}
-	case req.action == "tags":
+	case req.action == "tags" && !c.options.NoTags:
 		update(object, req.body)
 		return reply{http.StatusOK, req.body}
 	case req.action == "add_router_interface":

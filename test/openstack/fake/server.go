@@ -25,6 +25,8 @@ type Options struct {
 	Without []string
 	// NoAtomicRoutes leaves out Neutron's extraroute-atomic extension.
 	NoAtomicRoutes bool
+	// NoTags leaves out tags on Neutron's objects.
+	NoTags bool
 	// IgnoreFilters returns everything visible, whatever the query asks for.
 	IgnoreFilters bool
 	// PageSize caps every listing. Zero means no cap.
@@ -120,12 +122,10 @@ func (c *Cloud) route(req request, header http.Header) reply {
 	path := strings.Split(strings.Trim(req.url.Path, "/"), "/")
 	service, path := path[0], path[1:]
 	switch {
-	case service == "identity" && len(path) > 1:
+	case req.url.Path == "/identity/v3/auth/tokens":
 		return c.signIn(req, header)
-	case service != "identity" && !slices.Contains(c.services(), service):
+	case !slices.Contains(c.services(), service) || len(path) < 2:
 		return missing
-	case len(path) < 2:
-		return c.versions(service)
 	case req.user == nil:
 		return unauthorized()
 	}
@@ -135,8 +135,6 @@ func (c *Cloud) route(req request, header http.Header) reply {
 		path = path[1:]
 	case path[0] == "lbaas" && (service == record.Octavia || c.options.LBaaSv2):
 		holder, path = record.Octavia, path[1:]
-	case service == record.Neutron && path[0] == "extensions":
-		return c.extensions(path[1:])
 	}
 	if len(path) > 2 && path[0] == "pools" {
 		req.pool, path = path[1], path[2:]

@@ -12,7 +12,7 @@ import (
 
 // unrecorded lists the fields that change by themselves, or that have keys of their own.
 var unrecorded = strings.Fields(`created_at updated_at revision_number operating_status links
-	tags security_groups security_group_rules routes listeners pools members l7policies healthmonitor_id
+	tags security_groups security_group_rules routes listeners pools members l7policies healthmonitor_id default_pool_id
 	port_id port_details fixed_ip_address router_id`)
 
 // State returns everything in the project. A key also names each object that its own cannot
@@ -77,7 +77,10 @@ func (p *Project) recordBalancers(s snapshot) {
 			if kind == record.Policy {
 				parent = child.Text("listener_id")
 			}
-			s.add(kind, child, parent)
+			name := s.add(kind, child, parent)
+			if pool := child.Text("default_pool_id"); pool != "" {
+				s.state["default pool "+pool+" of "+name] = "set"
+			}
 			if len(child.Children("members")) > 0 {
 				for _, member := range p.List(record.Member, p.URL(record.Pool, child.ID(), "members")) {
 					s.add(record.Member, member, child.ID())
