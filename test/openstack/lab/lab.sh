@@ -47,15 +47,22 @@ check() {
 
 # Installing Cinder would pull in the open-iscsi system service, so it is only unpacked.
 unpack() {
-	local deb
-	mkdir -p "$(dirname "$unpacked")"
-	staging=$(mktemp -d "$unpacked.XXXXXX")
-	trap 'rm -rf "$staging"' EXIT
-	(cd "$staging" && apt-get download -qq python3-cinder python3-os-brick) ||
+	local deb parent=${unpacked%/*}
+	downloads=$(mktemp -d)
+	trap 'rm -rf "$downloads" "$unpacked.new"' EXIT
+	# As root, apt downloads under an account of its own.
+	[ "$(id -u)" != 0 ] || chown _apt "$downloads"
+	(cd "$downloads" && apt-get download -qq python3-cinder python3-os-brick) ||
 		fail "could not download Cinder: run apt-get update, and try again"
-	for deb in "$staging"/*.deb; do dpkg-deb --extract "$deb" "$staging/root"; done
+	mkdir -p "$parent"
+	for deb in "$downloads"/*.deb; do dpkg-deb --extract "$deb" "$unpacked.new"; done
 	rm -rf "$unpacked"
-	mv "$staging/root" "$unpacked"
+	mv "$unpacked.new" "$unpacked"
+	# The user who ran sudo must still be able to add tools, and to remove them.
+	if [ -n "${SUDO_UID:-}" ]; then
+		chown "$SUDO_UID" "${parent%/*}" "$parent"
+		chown -R "$SUDO_UID" "$unpacked"
+	fi
 }
 
 install() {
