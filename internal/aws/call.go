@@ -3,6 +3,7 @@ package aws
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -99,24 +100,13 @@ func write[In, Out, Options any](ctx context.Context, s *session, c call, do met
 	return unlessNotFound(err)
 }
 
-// unreachableRetries is low because a wrong endpoint or region does not get better.
-const unreachableRetries = 2
-
 // read retries throttling, server errors and lost connections.
-func read[In, Out, Options any](ctx context.Context, s *session, c call, do method[In, Out, Options], in *In) (*Out, error) {
-	refusals := 0
-	for try := 0; ; try++ {
-		out, err := send(ctx, s, c, do, in)
-		if unreachable(err) {
-			refusals++
-		}
-		if sweep.ClassOf(err) != sweep.Transient || try >= s.retries || refusals > unreachableRetries {
-			return out, err
-		}
-		if err := s.clock.Sleep(ctx, sweep.Backoff(try)); err != nil {
-			return nil, err
-		}
-	}
+func read[In, Out, Options any](ctx context.Context, s *session, c call, do method[In, Out, Options], in *In) (out *Out, err error) {
+	err = sweep.Reread(ctx, s.clock, s.retries, func() (time.Duration, error) {
+		out, err = send(ctx, s, c, do, in)
+		return 0, err
+	})
+	return out, err
 }
 
 // list reads every page. token points at the input's page token, and page returns a page's

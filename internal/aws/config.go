@@ -145,7 +145,7 @@ func (c Config) check() error {
 	}
 	// The SDK skips a missing file, and would then sign in as whoever the environment names.
 	for _, file := range slices.Concat(c.SharedConfigFiles, c.SharedCredentialsFiles) {
-		if _, err := os.Stat(expandHome(file)); err != nil {
+		if _, err := os.Stat(sweep.ExpandHome(file)); err != nil {
 			errs = append(errs, fmt.Errorf("read a shared AWS file: %w", err))
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -26,9 +25,6 @@ import (
 
 	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
 )
-
-// defaultRetries makes a read all but certain to get through when a fifth of requests fail.
-const defaultRetries = 10
 
 // idleConnections covers the largest burst that the rate limits allow to one host.
 const idleConnections = 100
@@ -70,7 +66,7 @@ func (c Config) Connect(ctx context.Context, link sweep.Link) (sweep.Session, er
 	}
 
 	s := &session{
-		region: cfg.Region, clock: link.Clock, retries: defaultRetries,
+		region: cfg.Region, clock: link.Clock, retries: sweep.ReadRetries,
 		allowed: c.AllowedAccountIDs, forbidden: c.ForbiddenAccountIDs,
 		ec2:   ec2.NewFromConfig(cfg, func(o *ec2.Options) { o.BaseEndpoint = cmp.Or(optional(endpoints.EC2), o.BaseEndpoint) }),
 		elb:   elb.NewFromConfig(cfg, func(o *elb.Options) { o.BaseEndpoint = cmp.Or(optional(endpoints.ELB), o.BaseEndpoint) }),
@@ -111,10 +107,10 @@ func (c Config) loadOptions(link sweep.Link, tuneSTS func(*sts.Options)) ([]func
 		options = append(options, config.WithCredentialsProvider(aws.AnonymousCredentials{}))
 	}
 	if len(c.SharedConfigFiles) > 0 {
-		options = append(options, config.WithSharedConfigFiles(convert(c.SharedConfigFiles, expandHome)))
+		options = append(options, config.WithSharedConfigFiles(convert(c.SharedConfigFiles, sweep.ExpandHome)))
 	}
 	if len(c.SharedCredentialsFiles) > 0 {
-		options = append(options, config.WithSharedCredentialsFiles(convert(c.SharedCredentialsFiles, expandHome)))
+		options = append(options, config.WithSharedCredentialsFiles(convert(c.SharedCredentialsFiles, sweep.ExpandHome)))
 	}
 	if c.UseFIPSEndpoint {
 		options = append(options, config.WithUseFIPSEndpoint(aws.FIPSEndpointStateEnabled))
@@ -123,7 +119,7 @@ func (c Config) loadOptions(link sweep.Link, tuneSTS func(*sts.Options)) ([]func
 		options = append(options, config.WithEC2IMDSClientEnableState(imds.ClientDisabled))
 	}
 	if c.CustomCABundle != "" {
-		bundle, err := os.ReadFile(expandHome(c.CustomCABundle))
+		bundle, err := os.ReadFile(sweep.ExpandHome(c.CustomCABundle))
 		if err != nil {
 			return nil, &sweep.SettingError{Err: fmt.Errorf("read the certificate bundle: %w", err), Setting: "custom_ca_bundle"}
 		}
@@ -146,25 +142,14 @@ func newHTTPClient(loaded aws.HTTPClient, link sweep.Link) httpClient {
 	}
 	transport := buildable.GetTransport()
 	transport.MaxIdleConnsPerHost = idleConnections
-	return httpClient{userAgent: link.UserAgent, client: &http.Client{
-		Transport: link.Transport(transport),
-		Timeout:   link.Clock.RequestTimeout(),
-		// A redirect would carry the session token to another host.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	client := link.Client(transport)
+	client.Timeout = link.Clock.RequestTimeout()
+	return httpClient{userAgent: link.UserAgent, client: client}
 }
 
 func (c httpClient) Do(req *http.Request) (*http.Response, error) {
 	req.Header.Set("User-Agent", strings.TrimSpace(c.userAgent+" "+req.UserAgent()))
 	return c.client.Do(req) //nolint:gosec // The URL is the endpoint that the user configured.
-}
-
-func expandHome(path string) string {
-	rest, found := strings.CutPrefix(path, "~/")
-	if home, err := os.UserHomeDir(); found && err == nil {
-		return filepath.Join(home, rest)
-	}
-	return path
 }
 
 func optional(text string) *string {

@@ -72,7 +72,7 @@ func (w WebIdentity) provider(client *sts.Client) (aws.CredentialsProvider, erro
 	case w.Token != "":
 		token = literalToken(w.Token)
 	case file != "":
-		token = stscreds.IdentityTokenFile(expandHome(file))
+		token = stscreds.IdentityTokenFile(sweep.ExpandHome(file))
 	default:
 		return nil, errors.New("neither a web identity token nor a token file was given")
 	}

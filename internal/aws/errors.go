@@ -1,12 +1,10 @@
 package aws
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"net"
-	"net/http"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/sts"
@@ -66,7 +64,7 @@ func classify(c call, err error) (class sweep.Class, code, text string) {
 	if response, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && response.Response != nil && response.Response.Response != nil {
 		status = response.HTTPStatusCode()
 	}
-	busy := status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+	busy := sweep.TransientStatus(status)
 	answer, answered := errors.AsType[smithy.APIError](err)
 	if !answered {
 		if operation, ok := errors.AsType[*smithy.OperationError](err); ok {
@@ -108,19 +106,13 @@ func classify(c call, err error) (class sweep.Class, code, text string) {
 
 // lost reports whether the request or its answer went missing on the way.
 func lost(err error) bool {
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+	if sweep.Untrusted(err) {
 		return false
 	}
 	_, unsent := errors.AsType[*smithyhttp.RequestSendError](err)
 	_, broken := errors.AsType[net.Error](err)
 	_, garbled := errors.AsType[*smithy.DeserializationError](err)
 	return unsent || broken || garbled || errors.Is(err, io.ErrUnexpectedEOF)
-}
-
-// unreachable reports whether no connection could be made: it was refused, or the name is unknown.
-func unreachable(err error) bool {
-	failed, ok := errors.AsType[*net.OpError](err)
-	return ok && failed.Op == "dial"
 }
 
 func codeOf(err error) string {

@@ -192,7 +192,7 @@ func (c *client) write(ctx context.Context, verb, id, etag string, body []byte) 
 		// The next scan shows what went missing, or signs in again.
 		return sweep.Conflict.Mark(err)
 	}
-	if pause := c.clock.Sleep(ctx, retryAfter(resp)); pause != nil {
+	if pause := c.clock.Sleep(ctx, sweep.RetryAfter(resp.Header)); pause != nil {
 		return pause
 	}
 	return err

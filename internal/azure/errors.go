@@ -44,7 +44,7 @@ func (r *refusal) class() sweep.Class {
 	case r.status == http.StatusPreconditionFailed,
 		r.has("PreconditionFailed", "Canceled", "CanceledAndSupersededDueToAnotherOperation", "OperationPreempted", "InvalidResourceReference"):
 		return sweep.Conflict
-	case transientStatus(r.status), r.has("AnotherOperationInProgress", "RetryableError", "ReferencedResourceNotProvisioned",
+	case sweep.TransientStatus(r.status), r.has("AnotherOperationInProgress", "RetryableError", "ReferencedResourceNotProvisioned",
 		"InternalServerError", "InternalExecutionError", "ResourceGroupBeingDeleted"):
 		return sweep.Transient
 	case r.has("PublicIPAddressCannotBeDeleted", "PublicIPAddressInUse", "LoadBalancerInUseByVirtualMachineScaleSet",

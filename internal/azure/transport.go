@@ -2,15 +2,11 @@ package azure
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -19,24 +15,13 @@ import (
 	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
 )
 
-const (
-	// attempts leaves one read in millions failing when a fifth of all requests do.
-	attempts = 10
-	// hopelessAttempts is for failures that waiting seldom cures, such as a refused connection.
-	hopelessAttempts = 2
-	longestPause     = 5 * time.Minute
-)
-
 // clientOptions replaces azcore's retries, which know neither the link's clock nor the rate limits.
 func clientOptions(link sweep.Link) azcore.ClientOptions {
 	base := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: maxInFlight, IdleConnTimeout: 90 * time.Second,
 	}
 	return azcore.ClientOptions{
-		Transport: &http.Client{
-			Transport:     link.Transport(base),
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
+		Transport:        link.Client(base),
 		Retry:            policy.RetryOptions{MaxRetries: -1},
 		Telemetry:        policy.TelemetryOptions{Disabled: true},
 		PerCallPolicies:  []policy.Policy{retrier{clock: link.Clock}},
@@ -55,7 +40,7 @@ func (a attempt) Do(req *policy.Request) (*http.Response, error) {
 	timed.Raw().Header.Set("User-Agent", a.link.UserAgent)
 	resp, err := timed.Next()
 	switch {
-	case err == nil || req.Raw().Context().Err() != nil:
+	case err == nil || req.Raw().Context().Err() != nil || sweep.Untrusted(err):
 		return resp, err
 	case ctx.Err() != nil:
 		err = fmt.Errorf("%s did not answer in time", req.Raw().URL.Host)
@@ -87,49 +72,37 @@ func (r retrier) Do(req *policy.Request) (*http.Response, error) {
 	if verb := req.Raw().Method; verb == http.MethodPut || verb == http.MethodDelete {
 		return req.Next()
 	}
-	for try := 1; ; try++ {
-		if r.reads != nil {
-			if err := r.reads.Wait(ctx); err != nil {
-				return nil, err
-			}
+	var resp *http.Response
+	renewed := false
+	err := sweep.Reread(ctx, r.clock, sweep.ReadRetries, func() (_ time.Duration, err error) {
+		if resp, err = r.once(req); err != nil { //nolint:bodyclose // The pipeline has read and closed it.
+			return 0, err
 		}
-		if err := req.RewindBody(); err != nil {
+		// On a 401 the pipeline drops its token, so one more try fetches another.
+		lapsed := r.reads != nil && resp.StatusCode == http.StatusUnauthorized && !renewed
+		if renewed = renewed || lapsed; lapsed || sweep.TransientStatus(resp.StatusCode) {
+			return sweep.RetryAfter(resp.Header), errAskAgain
+		}
+		return 0, nil
+	})
+	if err != nil && !errors.Is(err, errAskAgain) {
+		return nil, err
+	}
+	return resp, nil
+}
+
+// errAskAgain stands for a reply that is worth a retry. The last such reply goes to the caller.
+var errAskAgain = sweep.Transient.Mark(errors.New("ask again"))
+
+func (r retrier) once(req *policy.Request) (*http.Response, error) {
+	ctx := req.Raw().Context()
+	if r.reads != nil {
+		if err := r.reads.Wait(ctx); err != nil {
 			return nil, err
 		}
-		resp, err := req.Clone(ctx).Next()
-		if try >= r.attemptsFor(resp, err) {
-			return resp, err
-		}
-		if err := r.clock.Sleep(ctx, max(retryAfter(resp), sweep.Backoff(try-1))); err != nil {
-			return nil, err
-		}
 	}
-}
-
-func (r retrier) attemptsFor(resp *http.Response, err error) int {
-	_, unknownHost := errors.AsType[*net.DNSError](err)
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	switch {
-	case untrusted:
-		return 1
-	case unknownHost || errors.Is(err, syscall.ECONNREFUSED):
-		return hopelessAttempts
-	case sweep.ClassOf(err) == sweep.Transient, err == nil && transientStatus(resp.StatusCode):
-		return attempts
-	case err == nil && r.reads != nil && resp.StatusCode == http.StatusUnauthorized:
-		return hopelessAttempts // The pipeline has dropped its token, and fetches another.
+	if err := req.RewindBody(); err != nil {
+		return nil, err
 	}
-	return 1
-}
-
-func transientStatus(status int) bool {
-	return status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError
-}
-
-func retryAfter(resp *http.Response) time.Duration {
-	if resp == nil {
-		return 0
-	}
-	seconds, _ := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16) // An unreadable header asks for no pause.
-	return min(time.Duration(seconds)*time.Second, longestPause)
+	return req.Clone(ctx).Next()
 }

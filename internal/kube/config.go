@@ -15,6 +15,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
 )
 
 // Config holds the settings of the hashicorp/kubernetes provider, under its names.
@@ -100,9 +102,7 @@ func (c Config) rest() (*rest.Config, error) {
 func load(paths []string) (*api.Config, error) {
 	var rules clientcmd.ClientConfigLoadingRules
 	for _, path := range paths {
-		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-			path = filepath.Join(home, path[2:])
-		}
+		path = sweep.ExpandHome(path)
 		// The loader would skip a missing file in silence.
 		if _, err := os.Stat(path); err != nil {
 			return nil, fmt.Errorf("read the kubeconfig: %w", err)

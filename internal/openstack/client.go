@@ -3,7 +3,6 @@ package openstack
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net"
@@ -18,12 +17,9 @@ import (
 	"github.com/kubesweep/terraform-provider-kubesweep/internal/sweep"
 )
 
-const (
-	// inFlight stands in for a rate limit, which OpenStack does not document: the slower a
-	// cloud answers, the less it is asked.
-	inFlight     = 16
-	readAttempts = 10
-)
+// inFlight stands in for a rate limit, which OpenStack does not document: the slower a cloud
+// answers, the less it is asked.
+const inFlight = 16
 
 // client sends signed requests. It uses gophercloud below its resource packages, which follow
 // next-page links that have lost their filters and cannot make a delete conditional.
@@ -65,15 +61,13 @@ func newClient(given settings, overrides map[string]string, link sweep.Link) (*c
 	if err != nil {
 		return nil, err
 	}
-	c.http.Transport = link.Transport(&http.Transport{
+	c.http = *link.Client(&http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
 		TLSClientConfig:     tlsConfig,
 		MaxIdleConnsPerHost: inFlight,
 		IdleConnTimeout:     30 * time.Second,
 	})
-	// A redirect would turn a DELETE into a GET, or carry the password to another address.
-	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return c, nil
 }
 
@@ -141,15 +135,10 @@ func (c *client) sendAs(ctx context.Context, as *login, req call) error {
 
 // retry repeats a read while it fails in a way that may pass.
 func (c *client) retry(ctx context.Context, read func() error) error {
-	for attempt := 0; ; attempt++ {
+	return sweep.Reread(ctx, c.clock, sweep.ReadRetries, func() (time.Duration, error) {
 		err := read()
-		if sweep.ClassOf(err) != sweep.Transient || attempt == readAttempts-1 || attempt > 0 && unreachable(err) {
-			return err
-		}
-		if stopped := c.clock.Sleep(ctx, max(sweep.Backoff(attempt), retryAfter(err))); stopped != nil {
-			return errors.Join(stopped, err)
-		}
-	}
+		return retryAfter(err), err
+	})
 }
 
 // collection is one kind of resource in one service.
@@ -200,7 +189,7 @@ func list[T any](ctx context.Context, c *client, kind collection, filter url.Val
 		page, reply, err := read[[]T](ctx, c, req, kind.many)
 		if code := statusOf(err); len(visited) > 0 && (code == http.StatusNotFound || code == http.StatusBadRequest) {
 			// The item that marks the page has just been deleted.
-			if restarts++; restarts == readAttempts {
+			if restarts++; restarts == sweep.ReadRetries {
 				return nil, sweep.Transient.Mark(fmt.Errorf("list %s: its pages keep changing: %s", kind.many, err.Error()))
 			}
 			items, visited, req.query = nil, map[string]bool{}, filter

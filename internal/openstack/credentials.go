@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/gophercloud/gophercloud/v2"
@@ -189,12 +188,7 @@ func readPEM(value string) ([]byte, error) {
 	if strings.Contains(value, "-----BEGIN") {
 		return []byte(value), nil
 	}
-	if rest, ok := strings.CutPrefix(value, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			value = filepath.Join(home, rest)
-		}
-	}
-	return os.ReadFile(value) //nolint:gosec // The user chooses this file.
+	return os.ReadFile(sweep.ExpandHome(value))
 }
 
 func parseSwitch(name, value string) (bool, error) {

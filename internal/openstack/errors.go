@@ -7,11 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
@@ -55,13 +52,6 @@ func notFound(err error) bool {
 	return statusOf(err) == http.StatusNotFound && sweep.ClassOf(err) != sweep.Fatal
 }
 
-// unreachable reports a wrong address, which waiting does not cure.
-func unreachable(err error) bool {
-	dial, isNet := errors.AsType[*net.OpError](err)
-	_, isDNS := errors.AsType[*net.DNSError](err)
-	return isDNS || isNet && dial.Op == "dial" || errors.Is(err, syscall.ECONNREFUSED)
-}
-
 // explain words and classifies the error of one request.
 func (c *client) explain(err error, action, rule string) error {
 	if err == nil {
@@ -75,9 +65,7 @@ func (c *client) explain(err error, action, rule string) error {
 	if detail := c.redact(faultText(reply.Body)); detail != "" {
 		refusal.text += ": " + strings.TrimSuffix(detail, ".")
 	}
-	if seconds, err := strconv.Atoi(reply.ResponseHeader.Get("Retry-After")); err == nil {
-		refusal.retryAfter = time.Duration(min(seconds, 60)) * time.Second
-	}
+	refusal.retryAfter = sweep.RetryAfter(reply.ResponseHeader)
 	if location := reply.ResponseHeader.Get("Location"); location != "" {
 		refusal.text += "; it redirects to " + location
 	}
@@ -93,9 +81,7 @@ func classOfStatus(status int) sweep.Class {
 		return sweep.InUse
 	case status == http.StatusPreconditionFailed:
 		return sweep.Conflict
-	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout,
-		status == http.StatusRequestEntityTooLarge, // Cinder's "over limit".
-		status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
+	case sweep.TransientStatus(status), status == http.StatusRequestEntityTooLarge: // Cinder's "over limit".
 		return sweep.Transient
 	}
 	return sweep.Permanent
@@ -103,7 +89,7 @@ func classOfStatus(status int) sweep.Class {
 
 // explainSilence classifies a request that got no usable reply.
 func explainSilence(err error) error {
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+	if sweep.Untrusted(err) {
 		return &sweep.SettingError{Err: err, Setting: "cacert_file", Env: "OS_CACERT"}
 	}
 	_, notJSON := errors.AsType[*json.SyntaxError](err)

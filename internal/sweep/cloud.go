@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"net/http"
 	"slices"
 )
 
@@ -81,25 +80,6 @@ func (v Values) One(name string) string {
 		return ""
 	}
 	return v[name][0]
-}
-
-// Link is what a session needs besides credentials.
-type Link struct {
-	// Region overrides the region of the credentials' configuration.
-	Region    string
-	UserAgent string
-	// Clock times every wait, retry, poll, request time limit and rate limit of the session.
-	Clock Clock
-	// Wrap, if set, wraps the transport of every HTTP request, below the SDK's retries.
-	Wrap func(http.RoundTripper) http.RoundTripper
-}
-
-// Transport applies Wrap to base.
-func (l Link) Transport(base http.RoundTripper) http.RoundTripper {
-	if l.Wrap == nil {
-		return base
-	}
-	return l.Wrap(base)
 }
 
 // Session reaches one account in one region. It is safe for concurrent use, and only Apply
