@@ -3,9 +3,11 @@
 package moto
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -83,12 +85,27 @@ func NewAccount(t harness.T) *Account {
 	a := &Account{T: t, URL: server(t), ID: fmt.Sprintf("1%011d", accounts.Add(1))}
 	a.AccessKey = "TESTONLY" + a.ID
 	config := aws.Config{
-		Region: Region, BaseEndpoint: &a.URL, HTTPClient: http.DefaultClient, RetryMaxAttempts: 1,
+		Region: Region, BaseEndpoint: &a.URL, HTTPClient: wholeRequests{}, RetryMaxAttempts: 1,
 		Credentials: credentials.NewStaticCredentialsProvider(a.AccessKey, SecretKey, ""),
 	}
 	a.EC2, a.EKS = ec2.NewFromConfig(config), eks.NewFromConfig(config)
 	a.ELB, a.ELBv2 = elb.NewFromConfig(config), elbv2.NewFromConfig(config)
 	return a
+}
+
+// wholeRequests reads a request before sending it. The SDK closes its body as soon as a reply
+// begins, which breaks the connection if net/http is slow, and a creation cannot be retried.
+type wholeRequests struct{}
+
+func (wholeRequests) Do(request *http.Request) (*http.Response, error) {
+	if request.Body != nil {
+		body, err := io.ReadAll(request.Body)
+		if err != nil {
+			return nil, err
+		}
+		request.Body = io.NopCloser(bytes.NewReader(body))
+	}
+	return http.DefaultTransport.RoundTrip(request)
 }
 
 // Env returns the NAME=value entries that lead any AWS client to the account.

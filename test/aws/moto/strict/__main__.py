@@ -22,7 +22,7 @@ from moto.moto_server.werkzeug_app import (
     DomainDispatcherApplication,
     create_backend_app,
 )
-from werkzeug.serving import make_server
+from werkzeug.serving import WSGIRequestHandler, make_server
 from werkzeug.wrappers import Request, Response
 
 from . import eks, elb, filters, paging, state  # noqa: F401 - for their hooks
@@ -98,5 +98,8 @@ def app(request: Request) -> Response:
             return refusal("MotoFailure", repr(error))
 
 
+# Send headers and body together. On a busy machine the Go SDK can close the connection between
+# the two, and the cloud controller would then repeat a write that had succeeded.
+WSGIRequestHandler.wbufsize = 1 << 16
 logging.getLogger("werkzeug").setLevel(logging.WARNING)
 make_server("127.0.0.1", int(sys.argv[1]), app, threaded=True).serve_forever()
