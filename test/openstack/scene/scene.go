@@ -31,7 +31,7 @@ func Stage(t harness.T) stuck.Scene {
 	// still let one that is allowed finish, so it follows how slow the machine is.
 	start := time.Now()
 	p.State()
-	patience := max(15*time.Second, 10*time.Since(start)).Round(time.Second)
+	patience := min(max(15*time.Second, 10*time.Since(start)), 90*time.Second).Round(time.Second)
 	return stuck.Scene{
 		Cloud: "openstack",
 		Env:   append(p.Env(), "TF_VAR_external_network_id="+p.Public()),
