@@ -47,16 +47,12 @@ unit: ## Run the tests that need only Go
 # The benchmark's own tests run apart, because they have no -long.
 test: ## Set up the tools and run every test; LONG=1 runs more generated cases
 	tools/setup $(test_tools)
-	@status=0 left_out=; \
-	packages=$$(cd test && go list ./... | grep -v /test/bench); \
-	if ! $(lab) install; then \
-		[ -z "$${CI:-}" ] || exit 1; \
-		left_out=1 packages=$$(grep -v /test/openstack <<<"$$packages"); \
-	fi; \
+	@status=0 lab=installed; \
+	$(lab) install || { [ -z "$${CI:-}" ] || exit 1; lab=missing; }; \
 	go test -timeout 20m ./... || status=1; \
 	go -C test test ./bench/... || status=1; \
-	go -C test test $$packages $(test_flags) || status=1; \
-	[ -z "$$left_out" ] || echo "Left out test/openstack: installing its lab needs root on Debian 12 ($(lab) install)."; \
+	go -C test test $$(go -C test list ./... | grep -v /test/bench) $(test_flags) || status=1; \
+	[ $$lab = installed ] || echo "Left out the tests against real OpenStack services: they need $(lab) install, as root on Debian 12."; \
 	exit $$status
 
 lint: lint-scripts lint-python lint-docs lint-go ## Run every linter, and check that docs/ is current
