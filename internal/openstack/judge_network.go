@@ -40,7 +40,7 @@ func (j *judge) routeMayGo(r router, hop route) bool {
 		j.keep(object, onKeepList, sweep.Kept{Blocking: true, Pinned: true})
 	case slices.ContainsFunc(ports, (*port).isMachine):
 		if pods {
-			j.keep(object, "its next hop still exists, as machine "+ports[0].DeviceID, sweep.Kept{Blocking: true})
+			j.keep(object, "it is a pod route, and is removed only once its next hop, machine "+ports[0].DeviceID+", is gone", sweep.Kept{})
 		}
 	case len(ports) > 0:
 		j.keep(object, "its next hop still exists, as port "+ports[0].ID, sweep.Kept{Blocking: true})

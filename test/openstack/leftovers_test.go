@@ -156,3 +156,16 @@ func TestTheSweepWaitsForTheLastNode(t *testing.T) {
 		w.State().Require(w.t, empty)
 	})
 }
+
+func TestALivingNodesRouteStaysEvenWhenTheCheckIsOff(t *testing.T) {
+	w := inFake(t, fake.Options{})
+	w.Route(w.net.Router, "10.244.0.0/24", w.Machine(w.net).Address)
+	w.Route(w.net.Router, "10.244.1.0/24", deadNode)
+	w.set("pod_cidrs", podCIDR)
+	want, job := w.State().Without(t, "10.244.1.0/24"), w.job()
+	job.AllowLive = true
+	report, err := job.Sweep(t.Context())
+	harness.Check(t, err)
+	w.State().Require(t, want)
+	mentions(t, fmt.Sprintf("%#v", report.Kept), "10.244.0.0/24", "is removed only once its next hop", "Blocking:false")
+}

@@ -109,7 +109,7 @@ func (w *world) request() sweep.Request {
 func (w *world) connect(link sweep.Link) sweep.Session {
 	w.t.Helper()
 	if outer := link; w.wrap != nil {
-		link.Wrap = func(base http.RoundTripper) http.RoundTripper { return outer.Transport(w.wrap(base)) }
+		link.Wrap = func(base http.RoundTripper) http.RoundTripper { return outer.Client(w.wrap(base)).Transport }
 	}
 	session, err := w.login.Connect(w.t.Context(), link)
 	harness.Check(w.t, err)
