@@ -126,14 +126,14 @@ func TestScanTable(t *testing.T) {
 	const want = `Cluster "c1" is gone.
 
 To delete (1)
-  KIND   ID                 OWNER
-  thing  balancer (web-lb)  default/web
+  KIND   OWNER        ID
+  thing  default/web  balancer (web-lb)
       it names the cluster
 
 To keep (1)
-  KIND   ID     OWNER
-  thing  group
-      it is on the keep list; it blocks the network
+  KIND   OWNER  ID
+  thing  -      group
+      it is on the keep list
 
 1 leftover to delete, 0 references to remove, 1 to keep.
 `

@@ -134,9 +134,9 @@ func (c *command) warn(text string) {
 	s.paragraph("", fmt.Sprintf("%s %s", s.paint(yellow, "Warning:"), text))
 }
 
-func objectColumns() []string { return []string{"KIND", "ID", "OWNER"} }
+func objectColumns() []string { return []string{"KIND", "OWNER", "ID"} }
 
 func (c *command) objectRow(object sweep.Object, note string) row {
 	noun := sweep.Noun(object.Kind)
-	return row{[]string{noun, strings.TrimPrefix(c.cloud.Describe(object), noun+" "), sweep.Printable(object.Owner)}, note}
+	return row{[]string{noun, cmp.Or(sweep.Printable(object.Owner), "-"), strings.TrimPrefix(c.cloud.Describe(object), noun+" ")}, note}
 }

@@ -21,7 +21,8 @@ type Voice struct {
 // WhyKept says why an object stays, and what would change that.
 func (v Voice) WhyKept(kept Kept) string {
 	text := Printable(kept.Reason)
-	if kept.Blocking {
+	// What the user pinned is usually Terraform's own, and about to be destroyed.
+	if kept.Blocking && !kept.Pinned {
 		text += "; it blocks the network"
 	}
 	if kept.Needs != "" {
