@@ -60,7 +60,7 @@ func ok(body Object) reply { return reply{status: http.StatusOK, body: body} }
 
 func (r reply) send(w http.ResponseWriter) {
 	maps.Copy(w.Header(), r.header)
-	if r.body == nil {
+	if r.body == nil || r.status == http.StatusNoContent {
 		w.WriteHeader(r.status)
 		return
 	}
