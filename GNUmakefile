@@ -50,7 +50,7 @@ test: ## Set up the tools and run every test; LONG=1 runs more generated cases
 	@status=0 lab=installed; \
 	$(lab) install || { [ -z "$${CI:-}" ] || exit 1; lab=missing; }; \
 	go test -timeout 20m ./... || status=1; \
-	go -C test test ./bench/... || status=1; \
+	go -C test test -count 1 ./bench/... || status=1; \
 	go -C test test $$(go -C test list ./... | grep -v /test/bench) $(test_flags) || status=1; \
 	[ $$lab = installed ] || echo "Left out the tests against real OpenStack services: they need $(lab) install, as root on Debian 12."; \
 	exit $$status
