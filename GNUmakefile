@@ -2,6 +2,8 @@
 export CGO_ENABLED := 0
 export GOFLAGS := $(sort $(GOFLAGS) -trimpath -buildvcs=false)
 export CHECKPOINT_DISABLE := 1
+# Cached findings hold absolute paths, so another checkout's would escape the exclusions.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.build/lint
 
 SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c

@@ -1,6 +1,8 @@
 package project
 
 import (
+	"strings"
+
 	"fmt"
 	"net/http"
 	"sync"
@@ -41,10 +43,15 @@ func (p *Project) Network(cidr string) Network {
 	return Network{ID: id, Subnet: p.Subnet(id, cidr)}
 }
 
-// Subnet adds a subnet to a network.
+// Subnet adds a subnet to a network. Neutron hands out addresses at random, so a /24's pool ends
+// at .249, which leaves tests some that no port gets by chance.
 func (p *Project) Subnet(network, cidr string) string {
 	p.t.Helper()
-	return p.Create(record.Subnet, record.Record{"network_id": network, "cidr": cidr, "ip_version": 4}).ID()
+	fields := record.Record{"network_id": network, "cidr": cidr, "ip_version": 4}
+	if stem, ok := strings.CutSuffix(cidr, ".0/24"); ok {
+		fields["allocation_pools"] = []record.Record{{"start": stem + ".2", "end": stem + ".249"}}
+	}
+	return p.Create(record.Subnet, fields).ID()
 }
 
 // RoutedNetwork makes a network whose router leads to the external one.
