@@ -1,10 +1,9 @@
 package project
 
 import (
-	"strings"
-
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 
 	"github.com/kubesweep/terraform-provider-kubesweep/test/openstack/record"
